@@ -1,0 +1,1 @@
+//! The Google Ads API as governed tools: read an account, apply changes, undo them.

@@ -1,0 +1,1 @@
+//! Statistics over account tables, as tools that any agent can call.

@@ -1,0 +1,1 @@
+//! A change plan as a file for Google Ads Editor.

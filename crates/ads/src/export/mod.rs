@@ -1,0 +1,1 @@
+//! Reads the files that Google Ads and Google Ads Editor export.

@@ -1,0 +1,1 @@
+//! Plans a launch in a new market or business line.

@@ -1,0 +1,1 @@
+//! Light tasks that code can answer without a model.

@@ -1,0 +1,1 @@
+//! The rules that ad text, keywords and changes must follow.

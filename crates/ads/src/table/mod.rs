@@ -1,0 +1,1 @@
+//! The tables of an account, whether they came from an export or the API.

@@ -1,0 +1,1 @@
+//! Drivers that put a model API or an agent command line into a stage.

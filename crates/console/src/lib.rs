@@ -1,0 +1,1 @@
+//! The browser console, where people steer runs and approve calls.

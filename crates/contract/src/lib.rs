@@ -1,0 +1,1 @@
+//! Compiles OpenAPI with ACC declarations into a catalog of tools.

@@ -1,0 +1,11 @@
+//! One module for each family of commands.
+
+pub mod ads;
+pub mod changes;
+pub mod check;
+pub mod console;
+pub mod contracts;
+pub mod gate;
+pub mod runs;
+pub mod serve;
+pub mod workspace;

@@ -1,0 +1,13 @@
+//! `dudufu run`, `runs` and `demo`.
+
+use crate::context::Context;
+use crate::output::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}

@@ -1,0 +1,30 @@
+//! What every command is given: the global options and the way to the configuration.
+
+use std::path::PathBuf;
+
+use dudufu_text::Lang;
+
+use crate::config::Config;
+
+#[derive(Clone)]
+pub struct Context {
+    config_path: Option<PathBuf>,
+    pub json: bool,
+    pub lang: Option<Lang>,
+}
+
+impl Context {
+    pub fn new(config_path: Option<PathBuf>, json: bool, lang: Option<Lang>) -> Self {
+        Self { config_path, json, lang }
+    }
+
+    /// Reads the file on each call, so commands that need no configuration never fail on it.
+    pub fn config(&self) -> anyhow::Result<Config> {
+        Config::load(self.config_path.as_deref())
+    }
+}
+
+/// Runs a command's asynchronous part. Commands without one start no threads.
+pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    tokio::runtime::Runtime::new()?.block_on(work)
+}

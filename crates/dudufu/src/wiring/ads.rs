@@ -1,0 +1,1 @@
+//! The Google Ads client and its tools.

@@ -1,0 +1,6 @@
+//! Builds the parts of the product from the configuration.
+
+pub mod ads;
+pub mod gate;
+pub mod research;
+pub mod runs;

@@ -1,0 +1,1 @@
+//! The engine of runs, with its agents and tools.

@@ -1,0 +1,15 @@
+//! Drives the real binary. One test program, so that it links once.
+
+#![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "test helpers fail by panicking")]
+
+mod ads_api;
+mod audit;
+mod check;
+mod console;
+mod contracts;
+mod exports;
+mod gate;
+mod research;
+mod runs;
+mod serve;
+mod support;

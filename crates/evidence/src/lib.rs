@@ -1,0 +1,1 @@
+//! Sources, tables and figures, and the check of a draft against them.

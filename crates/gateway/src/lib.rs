@@ -1,0 +1,1 @@
+//! The one gate: validate, decide, record, dispatch.

@@ -1,0 +1,1 @@
+//! Lints tool guidance and uses it to find the right tool.

@@ -1,0 +1,1 @@
+//! The project registry, markets, skills and knowledge base, as data.

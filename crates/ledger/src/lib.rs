@@ -1,0 +1,1 @@
+//! Durable records: calls, approvals, keys, runs, sources and the audit chain.

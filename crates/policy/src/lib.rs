@@ -1,0 +1,1 @@
+//! Decides a call from its governance, its caller and its arguments.

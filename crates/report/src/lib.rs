@@ -1,0 +1,1 @@
+//! A deliverable as terminal text, Markdown, HTML or a workbook.

@@ -1,0 +1,1 @@
+//! Tools that collect: web search, pages, knowledge base, skills and input files.

@@ -1,0 +1,101 @@
+//! The languages that dudufu speaks, and the scripts that it tells apart.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lang {
+    #[default]
+    En,
+    Zh,
+}
+
+/// A message in the reader's language: `say!(lang, "Stage {n} complete", "阶段 {n} 完成")`.
+#[macro_export]
+macro_rules! say {
+    ($lang:expr, $en:literal, $zh:literal $(, $($argument:tt)*)?) => {
+        match $lang {
+            $crate::Lang::En => format!($en $(, $($argument)*)?),
+            $crate::Lang::Zh => format!($zh $(, $($argument)*)?),
+        }
+    };
+}
+
+impl Lang {
+    /// The language that a task is written in. A Chinese name inside an English sentence leaves it English.
+    pub fn of(text: &str) -> Self {
+        let count = |script| text.chars().filter(|&character| Script::of(character) == Some(script)).count();
+        let latin_words =
+            text.split(|character: char| !character.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+        let han = count(Script::Han);
+        if han > latin_words.count() && han > 2 * count(Script::Kana) { Self::Zh } else { Self::En }
+    }
+
+    pub fn pick<T>(self, en: T, zh: T) -> T {
+        match self {
+            Self::En => en,
+            Self::Zh => zh,
+        }
+    }
+
+    pub fn code(self) -> &'static str {
+        self.pick("en", "zh")
+    }
+}
+
+impl FromStr for Lang {
+    type Err = String;
+
+    fn from_str(tag: &str) -> Result<Self, String> {
+        match tag.to_ascii_lowercase().split(['-', '_']).next() {
+            Some("en") => Ok(Self::En),
+            Some("zh") => Ok(Self::Zh),
+            _ => Err("use `en` or `zh`".to_owned()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Script {
+    Latin,
+    Arabic,
+    Han,
+    Kana,
+    Other,
+}
+
+impl Script {
+    /// The script of a letter; `None` for anything else.
+    pub fn of(character: char) -> Option<Self> {
+        use icu_properties::{CodePointMapData, props};
+        if !character.is_alphabetic() {
+            return None;
+        }
+        Some(match CodePointMapData::<props::Script>::new().get(character) {
+            props::Script::Latin => Self::Latin,
+            props::Script::Arabic => Self::Arabic,
+            props::Script::Han => Self::Han,
+            props::Script::Hiragana | props::Script::Katakana => Self::Kana,
+            _ => Self::Other,
+        })
+    }
+
+    pub fn is_unspaced(self) -> bool {
+        matches!(self, Self::Han | Self::Kana)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sentence_decides_the_language_not_a_name_in_it() {
+        assert_eq!(Lang::of("审计 Google Ads 账户"), Lang::Zh);
+        assert_eq!(Lang::of("Use 都督府 to audit this account"), Lang::En);
+        assert_eq!(Lang::of("アカウントを監査してください"), Lang::En);
+    }
+}

@@ -1,0 +1,14 @@
+//! Folding, word splitting, ranking and safe display of text in any script.
+
+mod decode;
+mod display;
+mod fold;
+mod lang;
+pub mod rank;
+mod words;
+
+pub use decode::{NotText, decode};
+pub use display::{is_hidden, printable, printable_lines};
+pub use fold::fold;
+pub use lang::{Lang, Script};
+pub use words::{each_word, words};

@@ -1,0 +1,1 @@
+//! BM25 over documents that are already split into terms.

@@ -1,0 +1,43 @@
+//! Splitting text into words, also where the script has no spaces.
+
+use icu_segmenter::WordSegmenter;
+use icu_segmenter::options::WordBreakInvariantOptions;
+
+use crate::Script;
+
+/// Calls `visit` with each run of letters and digits. Chinese and Japanese are split by dictionary.
+pub fn each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
+    let runs = text.split(|character: char| !is_word_character(character)).filter(|run| !run.is_empty());
+    for run in runs {
+        if run.is_ascii() || !run.chars().any(|character| Script::of(character).is_some_and(Script::is_unspaced)) {
+            visit(run);
+            continue;
+        }
+        let mut start = 0;
+        for end in WordSegmenter::new_dictionary(WordBreakInvariantOptions::default()).segment_str(run).skip(1) {
+            visit(run.get(start..end).unwrap_or_default());
+            start = end;
+        }
+    }
+}
+
+pub fn words(text: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    each_word(text, |word| words.push(word));
+    words
+}
+
+fn is_word_character(character: char) -> bool {
+    character.is_alphanumeric() || ('\u{0300}'..='\u{036F}').contains(&character)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_spaced_and_unspaced_scripts() {
+        assert_eq!(words("e-bike repair, köln"), ["e", "bike", "repair", "köln"]);
+        assert_eq!(words("東京の求人"), ["東京", "の", "求人"]);
+    }
+}

@@ -1,0 +1,1 @@
+//! Triage, the three-stage protocol, review and the archive.
