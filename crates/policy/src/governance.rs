@@ -1,0 +1,114 @@
+//! What a declaration says about whether a tool may be called.
+
+use std::fmt;
+use std::num::NonZeroU64;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::Condition;
+use crate::condition::lookup;
+
+/// The enforced part of an ACC declaration, with every default filled in.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Governance {
+    pub enabled: bool,
+    pub scope: String,
+    pub risk: Risk,
+    pub subject_required: bool,
+    /// `None` when the declaration has no approval rule, which holds every call of a high-risk tool.
+    pub approval: Option<Approval>,
+    /// Arguments and replies stay out of logs.
+    pub sensitive: bool,
+    /// Changes no state: as declared, else true for GET and HEAD.
+    pub readonly: bool,
+    /// Declared safe to repeat. See also [`Governance::may_retry`].
+    pub idempotent: bool,
+    pub timeout: Option<Duration>,
+    pub rate_limit: Option<RateLimit>,
+    /// Text for the approver. Prose, so it is no part of a tool's fingerprint.
+    #[serde(skip)]
+    pub prompt: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Risk {
+    Low,
+    Medium,
+    High,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Approval {
+    pub required: bool,
+    /// Any one match holds the call.
+    pub when: Vec<Condition>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct RateLimit {
+    pub count: NonZeroU64,
+    pub window: Duration,
+}
+
+impl Governance {
+    pub fn may_retry(&self) -> bool {
+        self.readonly || self.idempotent
+    }
+
+    /// Whether every call waits for a person, whatever its arguments.
+    pub fn always_holds(&self) -> bool {
+        self.approval.as_ref().map_or(self.risk == Risk::High, |approval| approval.required)
+    }
+
+    pub fn conditions(&self) -> &[Condition] {
+        self.approval.as_ref().map_or(&[], |approval| &approval.when)
+    }
+
+    /// The approver's prompt with each `{path}` filled in as plain text, in one pass.
+    pub fn prompt_for(&self, arguments: &Map<String, Value>) -> Option<String> {
+        let mut pieces = self.prompt.as_deref()?.split('{');
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let found = piece.split_once('}').and_then(|(path, rest)| {
+                let value = arguments.get(path).or_else(|| lookup(arguments, path.split('.')))?;
+                Some((value, rest))
+            });
+            filled += &match found {
+                Some((Value::String(text), rest)) => format!("{text}{rest}"),
+                Some((value, rest)) => format!("{value}{rest}"),
+                None => format!("{{{piece}"),
+            };
+        }
+        Some(filled)
+    }
+}
+
+impl Risk {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+impl fmt::Display for Risk {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+impl fmt::Display for RateLimit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seconds = self.window.as_secs();
+        let (size, unit) = [(86_400, 'd'), (3_600, 'h'), (60, 'm')]
+            .into_iter()
+            .find(|(size, _)| seconds.is_multiple_of(*size))
+            .unwrap_or((1, 's'));
+        write!(formatter, "{} per {}{unit}", self.count, seconds / size)
+    }
+}
