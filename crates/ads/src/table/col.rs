@@ -1,0 +1,170 @@
+//! Column names. `vocabulary.toml` has the headers and values that exports use for them.
+
+use super::Type;
+
+macro_rules! columns {
+    ($($(#[$doc:meta])* $constant:ident = $name:literal: $type:ident,)*) => {
+        $($(#[$doc])* pub const $constant: &str = $name;)*
+        const SINGLE: &[(&str, Type)] = &[$(($name, Type::$type)),*];
+    };
+}
+
+columns! {
+    ACCOUNT = "account": Text,
+    CAMPAIGN = "campaign": Text,
+    AD_GROUP = "ad_group": Text,
+    SEARCH_TERM = "search_term": Text,
+    /// Bare: without brackets, quotes or plus signs. In a search-terms table, the keyword that matched.
+    KEYWORD = "keyword": Text,
+    /// `broad`, `phrase`, `exact`; for a search term also `phrase_variant`, `exact_variant`, `ai_max`, `performance_max`.
+    MATCH_TYPE = "match_type": Choice,
+    /// `none`, `added`, `excluded`, `added_excluded`.
+    ADDED_EXCLUDED = "added_excluded": Choice,
+    /// Of a negative or an asset: `account`, `campaign`, `ad_group`, `list`.
+    LEVEL = "level": Choice,
+    /// The shared list that holds a negative.
+    LIST = "list": Text,
+    /// A three-letter code in capitals.
+    CURRENCY = "currency": Text,
+    /// Which totals row: `listed` (the report's rows), `other` (hidden search terms), `account`, `campaign`, `search`, …
+    TOTAL = "total": Choice,
+
+    /// The keyword's, ad's, asset's or conversion action's own: `enabled`, `paused`, `removed`.
+    STATUS = "status": Choice,
+    CAMPAIGN_STATUS = "campaign_status": Choice,
+    AD_GROUP_STATUS = "ad_group_status": Choice,
+    /// Google's word on delivery: `eligible`, `not_eligible`, `paused`, `disapproved`, …
+    SERVING = "serving": Choice,
+    /// Google's reasons for it, such as "campaign paused; ad disapproved".
+    SERVING_REASONS = "serving_reasons": Text,
+
+    IMPRESSIONS = "impressions": Count,
+    CLICKS = "clicks": Count,
+    /// Not clicks: views and engagements count too.
+    INTERACTIONS = "interactions": Count,
+    COST = "cost": Money,
+    CONVERSIONS = "conversions": Amount,
+    CONVERSION_VALUE = "conversion_value": Money,
+    IMPRESSION_SHARE = "impression_share": Percent,
+    LOST_TO_BUDGET = "lost_to_budget": Percent,
+    LOST_TO_RANK = "lost_to_rank": Percent,
+
+    DATE = "date": Date,
+    /// The first day of the week.
+    WEEK = "week": Date,
+    MONTH = "month": Text,
+    DAY_OF_WEEK = "day_of_week": Choice,
+    /// `0` to `23`, or a slot of the ad schedule.
+    HOUR = "hour": Text,
+    /// `desktop`, `mobile`, `tablet`, `connected_tv`, `other`.
+    DEVICE = "device": Choice,
+    /// `search`, `search_partners`, `content`, …
+    NETWORK = "network": Choice,
+    LOCATION = "location": Text,
+    LOCATION_ID = "location_id": Text,
+    /// Whether the campaign targets the place where the user was: `yes`, `no`.
+    TARGETED = "targeted": Choice,
+
+    /// `search`, `display`, `performance_max`, `shopping`, `video`, …
+    CAMPAIGN_TYPE = "campaign_type": Choice,
+    BUDGET = "budget": Money,
+    /// `daily`, `campaign_total`.
+    BUDGET_TYPE = "budget_type": Choice,
+    /// Only a shared budget has one.
+    BUDGET_NAME = "budget_name": Text,
+    /// `manual_cpc`, `maximize_clicks`, `maximize_conversions`, `maximize_conversion_value`, `target_cpa`, `target_roas`, …
+    BID_STRATEGY = "bid_strategy": Choice,
+    /// `enabled`, `learning_new`, `misconfigured_zero_eligibility`, …
+    BIDDING_STATUS = "bidding_status": Choice,
+    /// Editor writes 0 for no target.
+    TARGET_CPA = "target_cpa": Money,
+    TARGET_ROAS = "target_roas": Percent,
+    /// `yes`, `no`.
+    ON_DISPLAY = "on_display": Choice,
+    /// `yes`, `no`.
+    ON_SEARCH_PARTNERS = "on_search_partners": Choice,
+    /// `presence`, `presence_or_interest`.
+    LOCATION_TARGETING = "location_targeting": Choice,
+    /// `yes`, `no`.
+    AI_MAX = "ai_max": Choice,
+    /// `yes`, `no`, or `missing` when the owner has not declared it.
+    EU_POLITICAL = "eu_political": Choice,
+    /// `yes`, `no`.
+    AUTO_TAGGING = "auto_tagging": Choice,
+    TIME_ZONE = "time_zone": Text,
+
+    MAX_CPC = "max_cpc": Money,
+    FIRST_PAGE_BID = "first_page_bid": Money,
+    QUALITY_SCORE = "quality_score": Score,
+    /// `below_average`, `average`, `above_average`; so are the next two.
+    EXPECTED_CTR = "expected_ctr": Choice,
+    AD_RELEVANCE = "ad_relevance": Choice,
+    LANDING_PAGE_EXPERIENCE = "landing_page_experience": Choice,
+
+    /// `responsive_search_ad`, `expanded_text_ad`, …
+    AD_TYPE = "ad_type": Choice,
+    FINAL_URL = "final_url": Text,
+    PATH_1 = "path_1": Text,
+    PATH_2 = "path_2": Text,
+    /// `poor`, `average`, `good`, `excellent`, `pending`.
+    AD_STRENGTH = "ad_strength": Choice,
+    /// `approved`, `approved_limited`, `disapproved`, `under_review`.
+    APPROVAL = "approval": Choice,
+    ASSET = "asset": Text,
+    /// `sitelink`, `callout`, …
+    ASSET_TYPE = "asset_type": Choice,
+
+    CONVERSION_ACTION = "conversion_action": Text,
+    /// `purchase`, `submit_lead_form`, `page_view`, …
+    CATEGORY = "category": Choice,
+    /// `yes`, `no`.
+    PRIMARY = "primary": Choice,
+    /// `one`, `every`.
+    COUNTING = "counting": Choice,
+
+    MONTHLY_SEARCHES = "monthly_searches": Count,
+    /// `low`, `medium`, `high`, `unknown`.
+    COMPETITION = "competition": Choice,
+    LOW_BID = "low_bid": Money,
+    HIGH_BID = "high_bid": Money,
+
+    CHANGED_AT = "changed_at": Text,
+    CHANGED_BY = "changed_by": Text,
+    /// What changed, in words.
+    CHANGE = "change": Text,
+
+    CAMPAIGN_ID = "campaign_id": Text,
+    AD_GROUP_ID = "ad_group_id": Text,
+    KEYWORD_ID = "keyword_id": Text,
+    AD_ID = "ad_id": Text,
+}
+
+pub const HEADLINES: [&str; 15] = [
+    "headline_1",
+    "headline_2",
+    "headline_3",
+    "headline_4",
+    "headline_5",
+    "headline_6",
+    "headline_7",
+    "headline_8",
+    "headline_9",
+    "headline_10",
+    "headline_11",
+    "headline_12",
+    "headline_13",
+    "headline_14",
+    "headline_15",
+];
+pub const DESCRIPTIONS: [&str; 4] = ["description_1", "description_2", "description_3", "description_4"];
+
+/// Columns that split one entity's metrics over several rows.
+pub const SEGMENTS: [&str; 8] = [DATE, WEEK, MONTH, DAY_OF_WEEK, HOUR, DEVICE, NETWORK, LOCATION];
+
+pub fn all() -> impl Iterator<Item = (&'static str, Type)> {
+    SINGLE.iter().copied().chain(HEADLINES.into_iter().chain(DESCRIPTIONS).map(|name| (name, Type::Text)))
+}
+
+pub fn type_of(column: &str) -> Option<Type> {
+    all().find_map(|(name, kind)| (name == column).then_some(kind))
+}
