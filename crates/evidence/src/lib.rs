@@ -1,1 +1,30 @@
 //! Sources, tables and figures, and the check of a draft against them.
+//!
+//! A writer never types a number. A [`Draft`] names cells and formulas, and [`check`] fills in the values from
+//! immutable [`Source`]s, or leaves the item out and says why. The crate does no I/O.
+
+mod bytes;
+mod check;
+mod checked;
+mod draft;
+mod figure;
+mod source;
+mod table;
+mod template;
+mod words;
+
+pub use bytes::Damaged;
+pub use check::check;
+pub use checked::{Checked, CheckedItem, Derivation, Standing, Status, Trace};
+pub use draft::{DRAFT_SCHEMA, Draft, Gap, Item, ItemKind, Quote, Show};
+pub use figure::{Aggregate, Condition, Figure, Filter, Format};
+pub use rust_decimal::Decimal;
+pub use source::{About, Analysis, Content, Origin, PROVEN, Source, Sources};
+pub use table::{Column, Currency, Kind, NumberBuilder, Numbers, Table, TableError, TextBuilder, Texts, UNKNOWN};
+pub use template::{Span, escape};
+pub use words::Words;
+
+#[expect(clippy::expect_used, reason = "the patterns are written in this crate, and its tests use each one")]
+fn pattern(pattern: &str) -> regex::Regex {
+    regex::Regex::new(pattern).expect("a valid pattern")
+}

@@ -1,0 +1,148 @@
+//! A draft after its check.
+
+use indexmap::IndexMap;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::draft::is_default;
+use crate::template::{self, Span};
+use crate::{Gap, ItemKind, Quote, Show, Words};
+
+/// The same draft, sources and task always give the same result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Checked {
+    /// One for each item of the draft, in order; then one for each gap that was dropped.
+    pub items: Vec<CheckedItem>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_checked: Vec<Gap>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckedItem {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    pub status: Status,
+    pub kind: ItemKind,
+    pub standing: Standing,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub show: Option<Show>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    /// The whole item on one line, with its figures filled in if it is kept.
+    pub text: String,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub cells: IndexMap<String, String>,
+    /// Unrounded.
+    pub figures: IndexMap<String, Decimal>,
+    /// Why it is dropped, and how to repair it.
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason_zh: Option<String>,
+    /// With its figures filled in. A dropped item has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Value>,
+    /// The ids of the sources behind it, its basis included.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub quotes: Vec<Quote>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub basis: Vec<String>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub traces: IndexMap<String, Trace>,
+    /// The sentence and the cells with their placeholders, for `spans`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub written_text: Option<String>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub written_cells: IndexMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Kept,
+    #[default]
+    NoSource,
+}
+
+/// How much weight an item bears.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// Computed or quoted from sources.
+    #[default]
+    Measured,
+    /// An analysis ruled out chance.
+    Proven,
+    Judgement,
+    /// A suggestion, or something that derives from a proposed figure.
+    Proposal,
+}
+
+/// Where a figure came from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    /// As it stands in the text: rounded, with thousands apart.
+    pub shown: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
+    /// It was proposed, or derives from a figure that was.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub proposed: bool,
+    /// Made by code: `sum of cost where campaign is “Brand”`.
+    pub words: Words,
+    pub from: Derivation,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Derivation {
+    Cells {
+        source: String,
+        column: Option<String>,
+        /// The columns that the filter reads.
+        filtered: Vec<String>,
+        /// How many rows matched.
+        rows: usize,
+        /// Some of them, counted from 0: those that weigh most come first.
+        sample: Vec<u32>,
+    },
+    Formula {
+        formula: String,
+        inputs: Vec<String>,
+    },
+    Quote {
+        /// Its position among the item's quotes.
+        quote: usize,
+    },
+    Proposed {
+        basis: Vec<String>,
+    },
+}
+
+impl Checked {
+    pub fn kept(&self) -> impl Iterator<Item = &CheckedItem> {
+        self.items.iter().filter(|item| item.is_kept())
+    }
+
+    pub fn dropped(&self) -> impl Iterator<Item = &CheckedItem> {
+        self.items.iter().filter(|item| !item.is_kept())
+    }
+}
+
+impl CheckedItem {
+    pub fn is_kept(&self) -> bool {
+        self.status == Status::Kept
+    }
+
+    /// One of the item's written texts, cut into words and the names of figures.
+    pub fn spans(written: &str) -> Vec<Span<'_>> {
+        template::spans(written)
+    }
+}

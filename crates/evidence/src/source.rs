@@ -1,0 +1,129 @@
+//! What a draft may rest on.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Table;
+
+/// An analysis vouches for a row by writing `yes` in the text column of this name.
+pub const PROVEN: &str = "proven";
+
+/// Sources by the ids that drafts use, such as `s1`.
+pub type Sources = IndexMap<String, Source>;
+
+/// Clones share their content.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub about: About,
+    pub content: Content,
+}
+
+/// The part that is stored by its hash: see `to_bytes`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Content {
+    Text(Arc<str>),
+    Table(Table),
+}
+
+/// The part that a run's archive keeps beside the hash.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct About {
+    pub origin: Origin,
+    /// What a tag calls it: the file, search, skill or analysis.
+    pub name: String,
+    /// What a domain knows it to be, such as `search_terms`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// When it was collected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialect: Option<String>,
+    /// Anything else that its collector knows, such as the period of an export.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub details: IndexMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// A file that the user gave.
+    #[default]
+    File,
+    /// Account data, from an export or the API.
+    Account,
+    /// The project's entry in the registry.
+    Registry,
+    /// A page of the project's own site.
+    Site,
+    Knowledge,
+    Skill,
+    /// A result of a web search.
+    Search,
+    /// Somebody else's web page.
+    Page,
+    Analysis,
+}
+
+/// How to compute a source again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Analysis {
+    pub tool: String,
+    /// The ids of the sources that it read.
+    pub parents: Vec<String>,
+    pub parameters: Value,
+}
+
+impl Origin {
+    /// Whether prices and claims in it may go into the client's ads.
+    pub fn is_clients_own(self) -> bool {
+        matches!(self, Self::File | Self::Account | Self::Registry | Self::Site | Self::Knowledge)
+    }
+}
+
+impl Source {
+    pub fn from_text(origin: Origin, name: impl Into<String>, text: impl Into<Arc<str>>) -> Self {
+        Self::new(origin, name.into(), Content::Text(text.into()))
+    }
+
+    pub fn from_table(origin: Origin, name: impl Into<String>, table: Table) -> Self {
+        Self::new(origin, name.into(), Content::Table(table))
+    }
+
+    pub fn from_analysis(analysis: Analysis, table: Table) -> Self {
+        let mut source = Self::from_table(Origin::Analysis, &analysis.tool, table);
+        source.about.analysis = Some(analysis);
+        source
+    }
+
+    fn new(origin: Origin, name: String, content: Content) -> Self {
+        Self { about: About { origin, name, ..About::default() }, content }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Text(text) => Some(text),
+            Content::Table(_) => None,
+        }
+    }
+
+    pub fn table(&self) -> Option<&Table> {
+        match &self.content {
+            Content::Table(table) => Some(table),
+            Content::Text(_) => None,
+        }
+    }
+}

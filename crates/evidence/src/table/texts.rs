@@ -1,0 +1,151 @@
+//! A column of text: one arena, and a code for each row when values repeat.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+/// Strings stored end to end.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Arena {
+    pub text: String,
+    pub ends: Vec<u32>,
+}
+
+impl Arena {
+    #[inline]
+    pub fn start(&self, index: usize) -> usize {
+        index.checked_sub(1).and_then(|previous| self.ends.get(previous)).map_or(0, |&end| end as usize)
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        self.ends.get(index).and_then(|&end| self.text.get(self.start(index)..end as usize)).unwrap_or_default()
+    }
+
+    /// `Table::new` refuses an arena too long for these offsets.
+    #[inline]
+    fn push(&mut self, value: &str) {
+        self.text.push_str(value);
+        self.ends.push(self.text.len() as u32);
+    }
+}
+
+/// An empty cell is the empty string.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Texts {
+    pub(crate) arena: Arena,
+    pub(crate) codes: Option<Vec<u32>>,
+}
+
+impl Texts {
+    pub fn len(&self) -> usize {
+        self.codes.as_ref().map_or(self.arena.ends.len(), Vec::len)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> &str {
+        self.value(self.code(row))
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// For each row, its place among `values`. `None` if the column is not coded.
+    pub fn codes(&self) -> Option<&[u32]> {
+        self.codes.as_deref()
+    }
+
+    /// The row's place among `values`: in a column that is not coded, the row itself.
+    #[inline]
+    pub fn code(&self, row: usize) -> u32 {
+        self.codes.as_ref().map_or(row as u32, |codes| codes.get(row).copied().unwrap_or(u32::MAX))
+    }
+
+    #[inline]
+    pub fn value(&self, code: u32) -> &str {
+        self.arena.get(code as usize)
+    }
+
+    /// The distinct values of a coded column in order of first appearance, or else every row's.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.arena.ends.len()).map(|index| self.arena.get(index))
+    }
+}
+
+/// Collects into a coded column.
+impl<S: AsRef<str>> FromIterator<S> for Texts {
+    fn from_iter<I: IntoIterator<Item = S>>(values: I) -> Self {
+        let mut builder = TextBuilder::coded();
+        values.into_iter().for_each(|value| builder.push(value.as_ref()));
+        builder.finish()
+    }
+}
+
+/// Fill one builder for each chunk of a file, then `append` them in order: the result is the same.
+#[derive(Clone, Debug)]
+pub struct TextBuilder {
+    texts: Texts,
+    known: HashTable<u32>,
+    hasher: RandomState,
+}
+
+impl TextBuilder {
+    /// For values that seldom repeat, such as search terms.
+    pub fn plain() -> Self {
+        Self { texts: Texts::default(), known: HashTable::new(), hasher: RandomState::default() }
+    }
+
+    /// For values that repeat, such as campaign names.
+    pub fn coded() -> Self {
+        Self { texts: Texts { arena: Arena::default(), codes: Some(Vec::new()) }, ..Self::plain() }
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: &str) {
+        let Some(codes) = &self.texts.codes else { return self.texts.arena.push(value) };
+        let code = match codes.last() {
+            Some(&previous) if self.texts.value(previous) == value => previous,
+            _ => self.intern(value),
+        };
+        self.texts.codes.get_or_insert_default().push(code);
+    }
+
+    pub fn append(&mut self, other: Self) {
+        let Texts { arena, codes } = &other.texts;
+        match (self.texts.codes.is_some(), codes) {
+            (true, Some(codes)) => {
+                let ours: Vec<u32> = other.texts.values().map(|value| self.intern(value)).collect();
+                let recoded = codes.iter().map(|&code| ours.get(code as usize).copied().unwrap_or_default());
+                self.texts.codes.get_or_insert_default().extend(recoded);
+            }
+            (false, None) => {
+                let base = self.texts.arena.text.len() as u32;
+                self.texts.arena.text.push_str(&arena.text);
+                self.texts.arena.ends.extend(arena.ends.iter().map(|end| end.wrapping_add(base)));
+            }
+            _ => other.texts.iter().for_each(|value| self.push(value)),
+        }
+    }
+
+    pub fn finish(self) -> Texts {
+        self.texts
+    }
+
+    fn intern(&mut self, value: &str) -> u32 {
+        let Self { texts: Texts { arena, .. }, known, hasher } = self;
+        let hash = hasher.hash_one(value);
+        if let Some(&code) = known.find(hash, |&code| arena.get(code as usize) == value) {
+            return code;
+        }
+        let code = arena.ends.len() as u32;
+        arena.push(value);
+        known.insert_unique(hash, code, |&code| hasher.hash_one(arena.get(code as usize)));
+        code
+    }
+}
