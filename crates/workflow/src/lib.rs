@@ -1,1 +1,3 @@
 //! Triage, the three-stage protocol, review and the archive.
+
+pub mod triage;
