@@ -1,0 +1,102 @@
+//! Who plays a stage.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{Refusal, Role, Stage};
+
+#[async_trait]
+pub trait Agent: Send + Sync {
+    /// For people and the archive, such as `playbook`.
+    fn name(&self) -> String;
+
+    /// Whether it can act on a redirect in plain words. Every agent takes settings.
+    fn reads_instructions(&self) -> bool;
+
+    /// Returning without having handed in the stage's work fails the run.
+    async fn play(&self, stage: &Stage) -> Result<(), AgentError>;
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum AgentError {
+    /// Ends the run as failed.
+    #[error("{0}")]
+    Failed(String),
+    /// Something that it depends on is down. The run waits, and the stage is played again on resuming.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+impl From<Refusal> for AgentError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Failed(refusal.message)
+    }
+}
+
+/// The agent of each role.
+#[derive(Clone)]
+pub struct Cast {
+    pub researcher: Arc<dyn Agent>,
+    pub executor: Arc<dyn Agent>,
+    pub reviewer: Arc<dyn Agent>,
+    pub light: Arc<dyn Agent>,
+}
+
+impl Cast {
+    /// One agent does the work, and code alone reviews it.
+    pub fn of(agent: Arc<dyn Agent>) -> Self {
+        Self { researcher: agent.clone(), executor: agent.clone(), reviewer: Arc::new(ChecksOnly), light: agent }
+    }
+
+    pub fn agent(&self, role: Role) -> &dyn Agent {
+        match role {
+            Role::Researcher => &*self.researcher,
+            Role::Executor => &*self.executor,
+            Role::Reviewer => &*self.reviewer,
+            Role::Light => &*self.light,
+        }
+    }
+}
+
+/// The Reviewer that adds nothing to the checks that code has run.
+pub struct ChecksOnly;
+
+#[async_trait]
+impl Agent for ChecksOnly {
+    fn name(&self) -> String {
+        "playbook".to_owned()
+    }
+
+    fn reads_instructions(&self) -> bool {
+        false
+    }
+
+    async fn play(&self, stage: &Stage) -> Result<(), AgentError> {
+        stage.call(Role::Reviewer.submit_tool(), &json!({"objections": []})).await?;
+        Ok(())
+    }
+}
+
+/// What a model was charged for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+impl Usage {
+    pub fn total(self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, more: Self) {
+        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+    }
+}

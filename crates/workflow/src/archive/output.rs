@@ -1,0 +1,129 @@
+//! What each stage hands in, and the protocol's markers for it.
+
+use std::fmt;
+
+use dudufu_evidence::{CheckedItem, Draft};
+use dudufu_text::{Lang, say};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Output {
+    Evidence(Evidence),
+    Draft(Written),
+    Review(Verdict),
+}
+
+/// The Researcher's output. It has no place for the agent's own words.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub sources: Vec<Collected>,
+    /// What its tools lacked, such as a search provider.
+    pub lacked: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Collected {
+    pub source: String,
+    pub tag: String,
+    /// Word for word. A table has none unless the Researcher picked cells.
+    pub excerpts: Vec<String>,
+    /// The Researcher's own reading of a dialect that code left undetermined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dialect_reading: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub draft: Draft,
+    pub kept: usize,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    /// `NO_SOURCE: <content> — skipped`
+    pub line: String,
+    pub reason: String,
+}
+
+impl Skipped {
+    pub fn new(item: &CheckedItem, lang: Lang) -> Self {
+        let content = one_line(&item.text);
+        let reason = lang.pick(None, item.reason_zh.as_ref()).or(item.reason.as_ref());
+        Self {
+            line: say!(lang, "NO_SOURCE: {content} — skipped", "NO_SOURCE: {content} — 跳过"),
+            reason: reason.map(|reason| one_line(reason)).unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub approved: bool,
+    /// The digest of the deliverable that was reviewed.
+    pub hash: String,
+    pub objections: Vec<Objection>,
+    /// `[APPROVED]`, or one line for each objection.
+    pub text: String,
+}
+
+impl Verdict {
+    pub fn new(hash: String, objections: Vec<Objection>) -> Self {
+        let approved = objections.is_empty();
+        let text = if approved { "[APPROVED]".to_owned() } else { objections.iter().join("\n") };
+        Self { approved, hash, objections, text }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Objection {
+    pub to: Recipient,
+    pub label: Label,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Recipient {
+    Researcher,
+    Executor,
+}
+
+/// Checks A to D.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Label {
+    NoSource,
+    SkillMissing,
+    Compliance,
+    Format,
+}
+
+impl Objection {
+    pub fn new(to: Recipient, label: Label, message: &str) -> Self {
+        Self { to, label, message: one_line(message) }
+    }
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let to = match self.to {
+            Recipient::Researcher => "researcher",
+            Recipient::Executor => "executor",
+        };
+        let label = match self.label {
+            Label::NoSource => "no_source",
+            Label::SkillMissing => "skill_missing",
+            Label::Compliance => "compliance",
+            Label::Format => "format",
+        };
+        write!(formatter, "@{to} [REWORK: {label}] {}", self.message)
+    }
+}
+
+/// Keeps an agent's or a page's words from starting a line, where they could pass for a marker.
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().join(" ")
+}

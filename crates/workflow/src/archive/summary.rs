@@ -1,0 +1,53 @@
+//! A run in one row of a list.
+
+use dudufu_evidence::{CheckedItem, Show, Standing};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Archive, Pause, Status};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub id: String,
+    pub project: String,
+    pub task: String,
+    pub status: Status,
+    pub created: Timestamp,
+    /// Items that an analysis has proven.
+    pub proven: usize,
+    pub changes: usize,
+    /// Things to do first.
+    pub actions: usize,
+    /// What went wrong, or else the first thing to do.
+    pub headline: Option<String>,
+}
+
+impl Summary {
+    pub fn of(archive: &Archive) -> Self {
+        let items = archive.deliverable.as_ref().map_or(&[][..], |deliverable| &deliverable.items);
+        let actions: Vec<&CheckedItem> = items.iter().filter(|item| item.show == Some(Show::Action)).collect();
+        let objection = archive.verdict.as_ref().and_then(|verdict| verdict.objections.first());
+        let trouble = match (&archive.pause, archive.status) {
+            (Some(Pause::Interrupted(reason)), _) => Some(reason),
+            (_, Status::Rejected) => objection.map(|objection| &objection.message),
+            _ => archive.failure.as_ref(),
+        };
+        Self {
+            id: archive.id.clone(),
+            project: archive.project.clone(),
+            task: archive.task.clone(),
+            status: archive.status,
+            created: archive.created,
+            proven: items.iter().filter(|item| item.standing == Standing::Proven).count(),
+            changes: archive.deliverable.as_ref().map_or(0, |deliverable| deliverable.changes.len()),
+            actions: actions.len(),
+            headline: trouble.or(actions.first().map(|item| &item.text)).cloned(),
+        }
+    }
+
+    /// Higher needs a person sooner: an account that could not be audited, then proven findings, then the rest.
+    /// Amounts play no part, since accounts differ in currency.
+    pub fn attention(&self) -> impl Ord + use<> {
+        (self.status != Status::Approved, self.proven, self.changes, self.actions)
+    }
+}

@@ -1,0 +1,40 @@
+//! What the protocol asks of the field that it works in.
+
+use dudufu_evidence::Source;
+
+use crate::{Deliverable, Run};
+
+/// Messages are for a person, in the run's language.
+pub trait Domain: Send + Sync {
+    /// An error names the file.
+    fn read_input(&self, name: &str, bytes: &[u8]) -> anyhow::Result<Vec<Source>>;
+
+    /// Check A: each kind of evidence that the task needs and the run's sources lack, and how to supply it.
+    fn missing_evidence(&self, run: &Run) -> Vec<String>;
+
+    /// Check C: each rule that the deliverable breaks.
+    fn violations(&self, run: &Run, deliverable: &Deliverable) -> Vec<String>;
+
+    /// Check D. Items that name no section count towards the first.
+    fn sections(&self, run: &Run) -> Vec<Section>;
+
+    /// What a redirect may set.
+    fn settings(&self) -> Vec<Setting>;
+
+    /// `name` is one of `settings`.
+    fn check_setting(&self, run: &Run, name: &str, value: &str) -> Result<(), String>;
+}
+
+/// A required heading. A draft may use either name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Section {
+    pub en: &'static str,
+    pub zh: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Setting {
+    pub name: &'static str,
+    /// A value, such as `40`.
+    pub example: &'static str,
+}
