@@ -15,6 +15,12 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     Cow::Owned(normalized.chars().flat_map(char::to_lowercase).filter_map(fold_arabic).collect())
 }
 
+/// NFC: the same text, with accents joined to their letters wherever the file kept them apart.
+#[inline]
+pub fn compose(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { Cow::Borrowed(text) } else { ComposingNormalizerBorrowed::new_nfc().normalize(text) }
+}
+
 fn fold_arabic(character: char) -> Option<char> {
     match character {
         '\u{064B}'..='\u{0652}' | '\u{0670}' | 'ـ' => None,

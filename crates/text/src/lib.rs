@@ -9,6 +9,6 @@ mod words;
 
 pub use decode::{NotText, decode};
 pub use display::{is_hidden, printable, printable_lines};
-pub use fold::fold;
+pub use fold::{compose, fold};
 pub use lang::{Lang, Script};
 pub use words::{each_word, words};

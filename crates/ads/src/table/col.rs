@@ -77,7 +77,7 @@ columns! {
     /// `enabled`, `learning_new`, `misconfigured_zero_eligibility`, …
     BIDDING_STATUS = "bidding_status": Choice,
     /// Editor writes 0 for no target.
-    TARGET_CPA = "target_cpa": Money,
+    TARGET_CPA = "target_cpa": Price,
     TARGET_ROAS = "target_roas": Percent,
     /// `yes`, `no`.
     ON_DISPLAY = "on_display": Choice,
@@ -93,8 +93,8 @@ columns! {
     AUTO_TAGGING = "auto_tagging": Choice,
     TIME_ZONE = "time_zone": Text,
 
-    MAX_CPC = "max_cpc": Money,
-    FIRST_PAGE_BID = "first_page_bid": Money,
+    MAX_CPC = "max_cpc": Price,
+    FIRST_PAGE_BID = "first_page_bid": Price,
     QUALITY_SCORE = "quality_score": Score,
     /// `below_average`, `average`, `above_average`; so are the next two.
     EXPECTED_CTR = "expected_ctr": Choice,
@@ -125,8 +125,8 @@ columns! {
     MONTHLY_SEARCHES = "monthly_searches": Count,
     /// `low`, `medium`, `high`, `unknown`.
     COMPETITION = "competition": Choice,
-    LOW_BID = "low_bid": Money,
-    HIGH_BID = "high_bid": Money,
+    LOW_BID = "low_bid": Price,
+    HIGH_BID = "high_bid": Price,
 
     CHANGED_AT = "changed_at": Text,
     CHANGED_BY = "changed_by": Text,

@@ -2,6 +2,7 @@
 //!
 //! A table has only the columns that its origin gave. An absent column or an empty cell is unknown, never zero.
 
+pub mod build;
 pub mod col;
 mod vocabulary;
 
@@ -93,6 +94,8 @@ pub enum Type {
     Amount,
     /// Units of the row's currency, not micros.
     Money,
+    /// Money for each of something, such as a bid, which cannot be added up.
+    Price,
     /// From 0 to 100. As in the API, 9.99 stands for "under 10%" and 90.01 for "over 90%".
     Percent,
     /// A number that cannot be added up, such as a Quality Score.

@@ -1,6 +1,7 @@
 //! `dudufu.toml`. Each table's keys are declared beside the code that wires it.
 
 pub mod ads;
+pub mod exports;
 pub mod gate;
 pub mod research;
 pub mod runs;
@@ -34,6 +35,7 @@ pub struct Config {
     pub agents: BTreeMap<String, runs::Agent>,
     pub workspace: research::Workspace,
     pub search: Option<research::Search>,
+    pub exports: exports::Exports,
     pub google_ads: Option<ads::GoogleAds>,
 }
 

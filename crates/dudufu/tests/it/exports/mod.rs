@@ -1,1 +1,27 @@
+use serde_json::{Value, json};
 
+use crate::support::{Sandbox, repository};
+
+#[test]
+fn each_sample_export_gives_its_answer() {
+    let folder = repository("tests/cases/exports");
+    let answers: Value = serde_json::from_slice(&std::fs::read(folder.join("answers.json")).unwrap()).unwrap();
+    for (file, answer) in answers.as_object().unwrap() {
+        let read = Sandbox::new().run(&["ads", "read", folder.join(file).to_str().unwrap(), "--json"]).exits(0).json();
+        let found = json!({
+            "kind": read["kind"], "rows": read["rows"], "currency": read["currency"],
+            "cost": read["sum"]["cost"], "clicks": read["sum"]["clicks"], "conversions": read["sum"]["conversions"],
+        });
+        assert_eq!(&found, answer, "{file}");
+    }
+}
+
+#[test]
+fn a_bad_cell_is_bad_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("terms.csv", "Search term,Cost\ntents,#VALUE!\n");
+    insta::assert_snapshot!(sandbox.run(&["ads", "read", "terms.csv"]).exits(2).stderr, @r"
+    error: terms.csv: row 2, column `Cost`: `#VALUE!` is not a number
+    hint: correct the cell, or empty it if the value is unknown
+    ");
+}

@@ -1,0 +1,13 @@
+//! `[exports]`.
+
+use dudufu_ads::export::Headers;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// How exported files are read.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Exports {
+    /// Headers that dudufu does not know, each with the column it stands for, as in `"Costo totale" = "cost"`.
+    pub headers: Headers,
+}

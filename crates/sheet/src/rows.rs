@@ -1,0 +1,182 @@
+//! A sheet's rows, one at a time or in parts for several threads.
+
+use std::ops::Range;
+
+use csv::StringRecord;
+
+use crate::{Error, MAX_COLUMNS, Sheet};
+
+/// Large enough that starting a part costs nothing, small enough to keep all cores busy.
+const PART_BYTES: usize = 4 << 20;
+
+pub struct Rows<'a> {
+    sheet: &'a Sheet<'a>,
+    span: Range<usize>,
+    reader: csv::Reader<&'a [u8]>,
+    record: StringRecord,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    sheet: &'a Sheet<'a>,
+    record: &'a StringRecord,
+    start: usize,
+    /// Where the next row starts, for `Sheet::rows_from`.
+    pub end: usize,
+}
+
+impl Sheet<'_> {
+    pub fn rows(&self) -> Rows<'_> {
+        self.rows_from(0)
+    }
+
+    pub fn rows_from(&self, start: usize) -> Rows<'_> {
+        self.rows_in(start..self.text.len())
+    }
+
+    /// The rows from `start` on, cut at line ends that no quoted cell spans.
+    pub fn parts(&self, mut start: usize) -> Vec<Rows<'_>> {
+        let mut parts = Vec::new();
+        while start < self.text.len() {
+            let end = start + part_length(self.bytes(start..self.text.len()));
+            parts.push(self.rows_in(start..end));
+            start = end;
+        }
+        parts
+    }
+
+    fn rows_in(&self, span: Range<usize>) -> Rows<'_> {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).delimiter(self.separator).buffer_capacity(1 << 16);
+        Rows { sheet: self, reader: builder.from_reader(self.bytes(span.clone())), span, record: StringRecord::new() }
+    }
+
+    fn bytes(&self, span: Range<usize>) -> &[u8] {
+        self.text.as_bytes().get(span).unwrap_or_default()
+    }
+}
+
+fn part_length(bytes: &[u8]) -> usize {
+    let Some((head, tail)) = bytes.split_at_checked(PART_BYTES) else { return bytes.len() };
+    let mut in_quotes = memchr::memchr_iter(b'"', head).count() % 2 == 1;
+    let line_end = memchr::memchr2_iter(b'"', b'\n', tail).find(|&at| {
+        let is_quote = tail.get(at) == Some(&b'"');
+        in_quotes ^= is_quote;
+        !is_quote && !in_quotes
+    });
+    line_end.map_or(bytes.len(), |at| PART_BYTES + at + 1)
+}
+
+impl Rows<'_> {
+    /// The next row that holds anything.
+    pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
+        loop {
+            let start = self.offset();
+            // The text is valid and in memory, and rows may differ in length, so reading cannot fail.
+            if !self.reader.read_record(&mut self.record).unwrap_or(false) {
+                return Ok(None);
+            }
+            if self.record.iter().all(|cell| cell.trim().is_empty()) {
+                continue;
+            }
+            let row = Row { sheet: self.sheet, record: &self.record, start, end: self.offset() };
+            if row.width() > MAX_COLUMNS {
+                return Err(Error::TooWide);
+            }
+            if row.end == self.span.end && row.has_open_quote() {
+                return Err(Error::OpenQuote { row: row.number() });
+            }
+            return Ok(Some(row));
+        }
+    }
+
+    fn offset(&self) -> usize {
+        self.span.start + self.reader.position().byte() as usize
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The cell without spaces around it; empty beyond the row's end.
+    #[inline]
+    pub fn cell(&self, index: usize) -> &'a str {
+        let cell = self.record.get(index).unwrap_or_default();
+        match cell.as_bytes() {
+            [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+            _ => cell.trim(),
+        }
+    }
+
+    pub fn cells(self) -> impl DoubleEndedIterator<Item = &'a str> {
+        self.record.iter().map(str::trim)
+    }
+
+    pub fn width(&self) -> usize {
+        self.record.len()
+    }
+
+    /// The width without empty cells at the end.
+    pub fn used_width(&self) -> usize {
+        self.width() - self.cells().rev().take_while(|cell| cell.is_empty()).count()
+    }
+
+    /// Refuses a row whose cells would land under the wrong headings. A workbook's always line up.
+    pub fn lines_up(&self, expected: usize) -> Result<(), Error> {
+        let found = self.width();
+        if found == expected || self.sheet.name.is_some() || (found > expected && self.used_width() <= expected) {
+            return Ok(());
+        }
+        Err(Error::Uneven { row: self.number(), found, expected })
+    }
+
+    /// As an editor counts lines, from 1. It reads all the text above, so keep it for errors.
+    pub fn number(&self) -> usize {
+        let own = self.sheet.bytes(self.start..self.end);
+        let start = self.start + own.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        let count = |byte| memchr::memchr_iter(byte, self.sheet.bytes(0..start)).count();
+        1 + count(b'\n').max(count(b'\r'))
+    }
+
+    /// Such a cell swallows the rest of the file.
+    fn has_open_quote(&self) -> bool {
+        let quotes = memchr::memchr_iter(b'"', self.sheet.bytes(self.start..self.end)).count();
+        quotes % 2 == 1 && self.record.iter().next_back().is_some_and(|cell| cell.contains(['\r', '\n']))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Vec<(usize, Vec<String>)>, Error> {
+        let sheets = crate::open(text.as_bytes())?;
+        let (mut rows, mut all) = (sheets[0].rows(), Vec::new());
+        while let Some(row) = rows.next_row()? {
+            all.push((row.number(), row.cells().map(str::to_owned).collect()));
+        }
+        Ok(all)
+    }
+
+    #[test]
+    fn separators_line_ends_and_padding_change_nothing() {
+        let clean = read("a,b,c\n\nx,\"1,5\",z\n").unwrap();
+        assert_eq!(clean[1], (3, vec!["x".into(), "1,5".into(), "z".into()]));
+        for text in ["a;b;c\r\n;;\r\nx;1,5;z", "a\tb\tc\r\rx\t\"1,5\"\tz\r", "a, b, c\n \nx, \"1,5\", z\n"] {
+            assert_eq!(read(text).unwrap(), clean, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn an_open_quote_is_refused_where_it_starts() {
+        assert!(matches!(read("a,b\n1,\"x\n2,y\n"), Err(Error::OpenQuote { row: 2 })));
+    }
+
+    #[test]
+    fn parts_never_cut_a_quoted_cell() {
+        let row = format!("1,\"{}\"\n", "line\n".repeat(30_001));
+        let text = row.repeat(40);
+        let sheets = crate::open(text.as_bytes()).unwrap();
+        let parts = sheets[0].parts(0);
+        assert_eq!(parts.len(), 2);
+        assert_eq!(parts[1].span.start % row.len(), 0);
+    }
+}

@@ -1,0 +1,114 @@
+//! A workbook's sheets, rewritten as CSV so that one reader serves both formats.
+
+use std::fmt::{Display, Write};
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, Reader, Xlsx};
+
+use crate::{Error, MAX_COLUMNS, Sheet};
+
+/// A full sheet of a million search terms unpacks to about 700 MB.
+const MAX_UNPACKED: u64 = 1 << 30;
+const MAX_ROWS: u32 = 1 << 20;
+
+pub fn sheets(bytes: &[u8]) -> Result<Vec<Sheet<'static>>, Error> {
+    refuse_expansion(bytes)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let (mut sheets, mut room) = (Vec::new(), MAX_UNPACKED as usize);
+    for name in workbook.sheet_names() {
+        let mut cells = match workbook.worksheet_cells_reader(&name) {
+            Err(calamine::XlsxError::NotAWorksheet(_)) => continue,
+            cells => cells.map_err(unreadable)?,
+        };
+        let (mut text, mut at) = (String::new(), (0, 0));
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+            if matches!(cell.get_value(), DataRef::Empty) {
+                continue;
+            }
+            at = move_to(&mut text, at, cell.get_position())?;
+            write_cell(&mut text, cell.get_value());
+            // One shared string can fill any number of cells.
+            if text.len() > room {
+                return Err(Error::WorkbookTooLarge);
+            }
+        }
+        room -= text.len();
+        sheets.push(Sheet { name: Some(name), text: text.into(), separator: b',' });
+    }
+    Ok(sheets)
+}
+
+/// The sizes in a zip directory are only claims, so each part is also unpacked up to its claim.
+fn refuse_expansion(bytes: &[u8]) -> Result<(), Error> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut room = MAX_UNPACKED;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(unreadable)?;
+        let claimed = part.size();
+        room = room.checked_sub(claimed).ok_or(Error::WorkbookTooLarge)?;
+        if io::copy(&mut part.take(claimed + 1), &mut io::sink()).map_err(unreadable)? > claimed {
+            return Err(unreadable("a part is larger than it claims"));
+        }
+    }
+    Ok(())
+}
+
+fn move_to(text: &mut String, from: (u32, u32), to: (u32, u32)) -> Result<(u32, u32), Error> {
+    let (row, column) = to;
+    if column as usize >= MAX_COLUMNS {
+        return Err(Error::TooWide);
+    }
+    if row >= MAX_ROWS || to < from || (to == from && !text.is_empty()) {
+        return Err(unreadable("its cells are out of order"));
+    }
+    text.extend((from.0..row).map(|_| '\n'));
+    text.extend((if row == from.0 { from.1 } else { 0 }..column).map(|_| ','));
+    Ok(to)
+}
+
+fn write_cell(text: &mut String, value: &DataRef) {
+    let mut quoted = |cell: &str| write!(text, "\"{}\"", cell.replace('"', "\"\"").replace(['\r', '\n'], " "));
+    // Writing to a string cannot fail.
+    let _ = match value {
+        DataRef::String(cell) | DataRef::DateTimeIso(cell) | DataRef::DurationIso(cell) => quoted(cell),
+        DataRef::SharedString(cell) => quoted(cell),
+        DataRef::Int(number) => write!(text, "{number}"),
+        DataRef::Float(number) => write!(text, "{number}"),
+        DataRef::Bool(flag) => write!(text, "{flag}"),
+        DataRef::Error(error) => write!(text, "{error}"),
+        DataRef::DateTime(time) => {
+            let (year, month, day, ..) = time.to_ymd_hms_milli();
+            write!(text, "{year:04}-{month:02}-{day:02}")
+        }
+        DataRef::Empty => Ok(()),
+    };
+}
+
+fn unreadable(cause: impl Display) -> Error {
+    Error::Workbook(cause.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn workbook() -> Vec<u8> {
+        let mut workbook = rust_xlsxwriter::Workbook::new();
+        let sheet = workbook.add_worksheet();
+        sheet.write(1, 1, "27\" screen, used").unwrap().write(1, 3, 2.5).unwrap().write(3, 0, 7).unwrap();
+        workbook.save_to_buffer().unwrap()
+    }
+
+    #[test]
+    fn cells_keep_their_places() {
+        assert_eq!(sheets(&workbook()).unwrap()[0].text, "\n,\"27\"\" screen, used\",,2.5\n\n7");
+    }
+
+    #[test]
+    fn a_workbook_that_unpacks_past_the_limit_is_refused() {
+        let mut bytes = workbook();
+        let directory = memchr::memmem::find(&bytes, b"PK\x01\x02").unwrap();
+        bytes[directory + 24..directory + 28].copy_from_slice(&(2u32 << 30).to_le_bytes());
+        assert!(matches!(sheets(&bytes), Err(Error::WorkbookTooLarge)));
+    }
+}
