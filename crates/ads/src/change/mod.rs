@@ -253,6 +253,16 @@ impl Change {
         serde_json::json!([self.to_json().get("kind"), self.campaign(), self.ad_group(), keyword, detail]).to_string()
     }
 
+    /// Changes are made in this order: a parent before its children, and an old ad makes room before a new one comes.
+    pub fn turn(&self) -> u8 {
+        match self {
+            Self::CreateCampaign(_) => 0,
+            Self::CreateAdGroup(_) => 1,
+            Self::AddAd(_) => 3,
+            _ => 2,
+        }
+    }
+
     /// What the types alone do not rule out.
     fn fault(&self) -> Option<&'static str> {
         let blank = |name: Option<&str>| name.is_some_and(|name| name.trim().is_empty());
@@ -274,6 +284,9 @@ impl Change {
             Self::AddAd(ad) if ad.paths.len() > 2 => "an ad has two `paths` at most",
             Self::SetSetting { campaign, setting, .. } if campaign.is_none() != (*setting == Setting::AutoTagging) => {
                 "`auto_tagging` takes no `campaign`, and every other setting needs one"
+            }
+            Self::SetSetting { setting: Setting::NoEuPoliticalAds, on: false, .. } => {
+                "a declaration cannot be withdrawn"
             }
             _ => return None,
         })
