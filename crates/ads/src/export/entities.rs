@@ -42,6 +42,7 @@ impl Layout {
             () if has(col::CONVERSION_ACTION) && !has(col::CAMPAIGN) => Kind::ConversionActions,
             // These reports list only some of a campaign's traffic, or list it at two levels.
             () if has_metrics && any(&col::SEGMENTS) && any(&[col::LOCATION, col::LEVEL]) => Kind::Segments,
+            () if has_metrics && has(col::HOUR) && !any(&[col::CAMPAIGN_STATUS, col::AD_GROUP]) => Kind::Segments,
             () if has(col::AD_GROUP) => Kind::AdGroups,
             () if has(col::CAMPAIGN) => Kind::Campaigns,
             () if has_metrics && any(&col::SEGMENTS) => Kind::Segments,
