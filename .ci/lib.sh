@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Installers shared by the scripts in .ci/steps. Each does nothing when what it installs is there.
+
+apt_install() {
+  dpkg -s "$@" > /dev/null 2>&1 && return
+  local as_root=()
+  [ "$(id -u)" -eq 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" > /dev/null
+}
+
+# python_env NAME PACKAGE…: a virtual environment in $CI_TOOLS/NAME.
+python_env() {
+  local folder="$CI_TOOLS/$1"
+  shift
+  [ "$(cat "$folder/.installed" 2> /dev/null)" = "$*" ] && return
+  python3 -c 'import ensurepip' 2> /dev/null || apt_install python3-venv
+  python3 -m venv --clear "$folder"
+  "$folder/bin/pip" install -q --disable-pip-version-check "$@"
+  echo "$*" > "$folder/.installed"
+}
+
+# node_env NAME PACKAGE…: npm packages in $CI_TOOLS/NAME/node_modules.
+node_env() {
+  local folder="$CI_TOOLS/$1"
+  shift
+  [ "$(cat "$folder/.installed" 2> /dev/null)" = "$*" ] && return
+  command -v npm > /dev/null || apt_install nodejs npm
+  mkdir -p "$folder"
+  npm install --prefix "$folder" --no-audit --no-fund --loglevel=error "$@" > /dev/null
+  echo "$*" > "$folder/.installed"
+}
