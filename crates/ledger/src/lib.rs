@@ -1,1 +1,78 @@
 //! Durable records: calls, approvals, keys, runs, sources and the audit chain.
+//!
+//! The logic is written once, as blocking functions over the `sql` seam. Reads borrow a connection from a small
+//! pool. Writes go to one thread for each process, which commits whatever is waiting as one transaction.
+
+mod audit;
+mod backup;
+mod calls;
+mod documents;
+mod error;
+mod keys;
+mod pool;
+mod prune;
+mod queue;
+mod rate;
+mod runs;
+mod schema;
+mod sources;
+mod sql;
+mod time;
+mod writer;
+
+use std::sync::Arc;
+
+pub use audit::{AuditFilter, AuditPage, Cursor, Head, Record, Verification};
+pub use backup::Restored;
+pub use calls::{Admission, Call, CallFilter, CallId, Change, Claim, Hold, Intent, Outcome, Reason, Status};
+pub use documents::Document;
+pub use error::{Error, Result};
+pub use keys::{Approver, Caller, Grant, Identity, Key, is_key};
+pub use prune::Pruned;
+pub use queue::Lease;
+pub use rate::Rate;
+pub use runs::{Run, RunFilter, RunHead, RunUpdate};
+pub use sql::Location;
+
+use crate::sql::Sql;
+use crate::writer::{Tx, Urgency, Writer};
+
+/// A handle on the store. Clones share it; dropping the last one commits what is still waiting.
+#[derive(Clone)]
+pub struct Ledger(Arc<Shared>);
+
+struct Shared {
+    pool: pool::Pool,
+    writer: Writer,
+    keys: keys::Cache,
+}
+
+impl Ledger {
+    /// Opens the store, creating or upgrading it if need be.
+    pub async fn open(location: Location) -> Result<Self> {
+        pool::blocking(move || {
+            let writer = Writer::start(location.clone())?;
+            Ok(Self(Arc::new(Shared { pool: pool::Pool::new(location), writer, keys: keys::Cache::default() })))
+        })
+        .await
+    }
+
+    /// Returns once everything recorded so far is on disk.
+    pub async fn flush(&self) -> Result<()> {
+        self.write(|_| Ok(())).await
+    }
+
+    /// False from a failed commit until the next one that succeeds.
+    pub fn is_healthy(&self) -> bool {
+        self.0.writer.is_healthy()
+    }
+
+    async fn read<T: Send + 'static>(&self, work: impl Fn(&mut dyn Sql) -> Result<T> + Send + 'static) -> Result<T> {
+        self.0.pool.read(work).await
+    }
+
+    /// `work` runs again if its transaction is rolled back, so it must change nothing but the store.
+    async fn write<T: Send + 'static>(&self, work: impl Fn(&mut Tx) -> Result<T> + Send + 'static) -> Result<T> {
+        self.0.writer.submit(Urgency::SYNCED, work).await
+    }
+}

@@ -1,0 +1,99 @@
+//! The audit log: records are gathered into blocks, and each node chains its blocks by hash.
+
+mod chain;
+mod search;
+mod verify;
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+pub(crate) use self::chain::{Batch, Chain, SHELF};
+pub use self::search::{AuditFilter, AuditPage, Cursor};
+pub(crate) use self::verify::verify;
+pub use self::verify::{Head, Verification};
+use crate::{CallId, Caller, Ledger, Result, Status};
+
+/// Longer arguments are recorded by their hash.
+const MAX_RECORDED_ARGUMENT_BYTES: usize = 4096;
+
+/// A call reached a status.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Record<'a> {
+    /// Where the record stands. Both are filled in when it is read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chain: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seq: Option<u64>,
+    pub time: Timestamp,
+    pub call: CallId,
+    pub tool: Cow<'a, str>,
+    pub status: Status,
+    pub route: Cow<'a, str>,
+    /// The credential's id, never the credential.
+    pub caller: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<Cow<'a, str>>,
+    /// The person who approved, denied or settled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upstream_status: Option<u16>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<Cow<'a, RawValue>>,
+    /// BLAKE3 of arguments that were too long to record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arguments_hash: Option<String>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(call: CallId, caller: &'a Caller, tool: &'a str, status: Status) -> Self {
+        Self {
+            chain: None,
+            seq: None,
+            time: Timestamp::now(),
+            call,
+            tool: tool.into(),
+            status,
+            route: caller.route.as_str().into(),
+            caller: caller.id.as_str().into(),
+            subject: caller.subject.as_deref().map(Cow::from),
+            run: caller.run.as_deref().map(Cow::from),
+            by: None,
+            code: None,
+            reason: None,
+            upstream_status: None,
+            arguments: None,
+            arguments_hash: None,
+        }
+    }
+
+    /// `arguments` must be on one line, as serializing leaves them.
+    pub fn set_arguments(&mut self, arguments: &'a RawValue) {
+        if arguments.get().len() <= MAX_RECORDED_ARGUMENT_BYTES {
+            self.arguments = Some(Cow::Borrowed(arguments));
+        } else {
+            self.arguments_hash = Some(blake3::hash(arguments.get().as_bytes()).to_string());
+        }
+    }
+}
+
+impl Ledger {
+    /// Whether a call may start: the store takes writes, and no record is overdue. Waits briefly for a slow commit.
+    pub async fn ready(&self) -> Result<()> {
+        self.0.writer.ready().await
+    }
+
+    /// Adds a record to the next commit, without waiting for it.
+    pub fn record(&self, record: &Record) {
+        self.0.writer.record(record);
+    }
+}

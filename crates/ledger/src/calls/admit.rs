@@ -1,0 +1,156 @@
+//! Storing the intent of a call, unless it repeats an earlier one or exceeds a limit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use blake3::Hash;
+use serde_json::value::RawValue;
+
+use super::{Call, CallId, Claim, Hold, Reason, Status, give_up, rows};
+use crate::sql::params;
+use crate::writer::{Tx, Urgency};
+use crate::{Caller, Ledger, Rate, Record, Result, rate, time};
+
+/// A call that has been validated and decided, and not yet sent.
+pub struct Intent {
+    pub id: CallId,
+    pub caller: Arc<Caller>,
+    pub tool: String,
+    pub arguments: Box<RawValue>,
+    /// Equal for calls with the same caller, tool and arguments.
+    pub digest: Hash,
+    pub idempotency_key: Option<Hash>,
+    pub contract: String,
+    pub sensitive: bool,
+    /// Whether an earlier try with an unknown outcome may be sent again.
+    pub repeatable: bool,
+    pub rate: Option<Rate>,
+    pub hold: Option<Hold>,
+    /// How many calls one caller may have held.
+    pub max_held: u64,
+    /// How long the call may stay held.
+    pub expiry: Duration,
+    /// How long it may run before it is taken to be lost.
+    pub patience: Duration,
+}
+
+pub enum Admission {
+    /// The intent is on disk, and the call is this process's to send.
+    Claimed(Claim),
+    Held(Call),
+    /// An earlier call answers for this one.
+    Repeated(Call),
+    /// The idempotency key belongs to another tool or other arguments.
+    KeyReused,
+    RateLimited {
+        retry_after: Duration,
+    },
+    TooManyHeld,
+}
+
+impl Ledger {
+    /// Records every admission but the refusals, which the caller words.
+    pub async fn admit(&self, intent: Intent) -> Result<Admission> {
+        let contested = intent.rate.as_ref().map_or(&intent.digest, |rate| &rate.bucket);
+        self.0.writer.submit(Urgency::SYNCED.locking(contested), move |tx| admit(tx, &intent)).await
+    }
+}
+
+/// Two nodes that race here collide on a unique index, and the loser's next try finds the winner's call.
+fn admit(tx: &mut Tx, intent: &Intent) -> Result<Admission> {
+    if let Some(key) = &intent.idempotency_key {
+        let statement = "SELECT digest, call_id FROM idempotency_keys WHERE hash = ?1";
+        if let Some((digest, id)) =
+            tx.sql.one(statement, params![key], |row| Ok((row.take::<Hash>()?, row.take::<String>()?)))?
+        {
+            return match rows::find(tx.sql, id.parse()?)? {
+                Some(call) if digest == intent.digest => repeat(tx, intent, call),
+                _ => Ok(Admission::KeyReused),
+            };
+        }
+    }
+    let (id, admission) = match open_twin(tx, intent)? {
+        Some(call) => (call.id, repeat(tx, intent, call)?),
+        None => match exceeded(tx, intent)? {
+            Some(refusal) => return Ok(refusal),
+            None => (intent.id, store(tx, intent)?),
+        },
+    };
+    if let Some(key) = &intent.idempotency_key {
+        let statement = "INSERT INTO idempotency_keys VALUES (?1, ?2, ?3, ?4)";
+        tx.sql.execute(statement, params![key, &intent.digest, &id.to_string(), tx.now])?;
+    }
+    Ok(admission)
+}
+
+fn open_twin(tx: &mut Tx, intent: &Intent) -> Result<Option<Call>> {
+    let statement = "SELECT id FROM calls WHERE open_digest = ?1";
+    let Some(id) = tx.sql.one(statement, params![&intent.digest], |row| row.take::<String>()?.parse())? else {
+        return Ok(None);
+    };
+    match rows::find(tx.sql, id)? {
+        Some(call) if call.has_expired(tx.now) => give_up(tx, call).map(|_| None),
+        twin => Ok(twin),
+    }
+}
+
+fn repeat(tx: &mut Tx, intent: &Intent, call: Call) -> Result<Admission> {
+    if call.status == Status::Unknown && intent.repeatable && call.contract == intent.contract {
+        if let Some(refusal) = over_rate(tx, intent)? {
+            return Ok(refusal);
+        }
+        let reason = Reason::new("retried", "The tool is idempotent, so the call was sent again.");
+        if let Some(claim) = Claim::take(tx, call.clone(), intent.patience, Some(reason), None)? {
+            return Ok(Admission::Claimed(claim));
+        }
+    }
+    let record = Record::new(call.id, &call.caller, &call.tool, call.status);
+    tx.records.push(&Record { code: Some("repeated".into()), ..record });
+    Ok(Admission::Repeated(call))
+}
+
+fn exceeded(tx: &mut Tx, intent: &Intent) -> Result<Option<Admission>> {
+    if intent.hold.is_some() {
+        let held = tx.sql.count(
+            "SELECT count(*) FROM calls WHERE open_digest IS NOT NULL AND status = 'held' AND deadline > ?1 AND caller = ?2",
+            params![tx.now, &intent.caller.id],
+        )?;
+        if held >= intent.max_held {
+            return Ok(Some(Admission::TooManyHeld));
+        }
+    }
+    over_rate(tx, intent)
+}
+
+fn over_rate(tx: &mut Tx, intent: &Intent) -> Result<Option<Admission>> {
+    let Some(rate) = &intent.rate else { return Ok(None) };
+    Ok(rate::spend(tx, rate)?.map(|retry_after| Admission::RateLimited { retry_after }))
+}
+
+fn store(tx: &mut Tx, intent: &Intent) -> Result<Admission> {
+    let is_held = intent.hold.is_some();
+    let call = Call {
+        id: intent.id,
+        caller: Caller::clone(&intent.caller),
+        tool: intent.tool.clone(),
+        status: if is_held { Status::Held } else { Status::Running },
+        arguments: Some(intent.arguments.clone()),
+        hold: intent.hold.clone(),
+        result: None,
+        upstream_status: None,
+        reason: intent.hold.as_ref().map(|hold| Reason::new("approval_required", &hold.rule)),
+        decided_by: None,
+        created: time::stamp(tx.now),
+        updated: time::stamp(tx.now),
+        deadline: time::stamp(time::after(tx.now, if is_held { intent.expiry } else { intent.patience })),
+        sensitive: intent.sensitive,
+        contract: intent.contract.clone(),
+    };
+    rows::insert(tx, &call, &intent.digest)?;
+    let mut record = rows::record(&call);
+    if !call.sensitive {
+        record.set_arguments(&intent.arguments);
+    }
+    tx.records.push(&record);
+    Ok(if is_held { Admission::Held(call) } else { Admission::Claimed(Claim(call)) })
+}

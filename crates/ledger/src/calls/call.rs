@@ -1,0 +1,170 @@
+//! A stored call and its parts.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use uuid::Uuid;
+
+use crate::{Caller, Error, Result};
+
+/// Unique, and ordered by time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+pub struct CallId(Uuid);
+
+impl CallId {
+    pub fn generate() -> Self {
+        Self(Uuid::now_v7())
+    }
+
+    /// The time of the call, to a quarter of a second.
+    pub(crate) fn coarse_time(self) -> [u8; 5] {
+        let [a, b, c, d, e, ..] = self.0.into_bytes();
+        [a, b, c, d, e]
+    }
+}
+
+impl fmt::Display for CallId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for CallId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        text.parse().map(Self).map_err(|_| Error::Format("not the id of a call".into()))
+    }
+}
+
+/// `refused` | `held` → `denied` | `expired` | `running` → `done` | `failed` | `unknown`
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Refused,
+    Held,
+    Denied,
+    Expired,
+    Running,
+    Done,
+    Failed,
+    Unknown,
+}
+
+impl Status {
+    pub const ALL: [Self; 8] = [
+        Self::Refused,
+        Self::Held,
+        Self::Denied,
+        Self::Expired,
+        Self::Running,
+        Self::Done,
+        Self::Failed,
+        Self::Unknown,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Refused => "refused",
+            Self::Held => "held",
+            Self::Denied => "denied",
+            Self::Expired => "expired",
+            Self::Running => "running",
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    /// Whether the call may yet take effect, or may have without anyone knowing.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Held | Self::Running | Self::Unknown)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for Status {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let known = Self::ALL.into_iter().find(|status| status.as_str() == text);
+        known.ok_or_else(|| Error::Format(format!("a status is one of {}", Self::ALL.map(Self::as_str).join(", "))))
+    }
+}
+
+/// Why a call has its status: a stable code, and words to act on.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Reason {
+    pub code: String,
+    pub message: String,
+}
+
+impl Reason {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into() }
+    }
+}
+
+/// What the approver of a held call is shown beside its arguments.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Hold {
+    /// The rule that held it.
+    pub rule: String,
+    pub prompt: Option<String>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Change {
+    pub what: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+/// A write, or any call that was held. Plain reads and refusals are only in the audit log.
+#[derive(Clone, Debug, Serialize)]
+pub struct Call {
+    pub id: CallId,
+    pub caller: Caller,
+    pub tool: String,
+    pub status: Status,
+    /// Erased from a sensitive call when it ends.
+    pub arguments: Option<Box<RawValue>>,
+    pub hold: Option<Hold>,
+    pub result: Option<Box<RawValue>>,
+    pub upstream_status: Option<u16>,
+    pub reason: Option<Reason>,
+    /// The person who last approved, denied or settled it.
+    pub decided_by: Option<String>,
+    pub created: Timestamp,
+    pub updated: Timestamp,
+    /// When a held call expires, or a running one is taken to be lost.
+    pub deadline: Timestamp,
+    pub sensitive: bool,
+    /// A fingerprint of the terms under which the call was made.
+    #[serde(skip)]
+    pub contract: String,
+}
+
+/// How a dispatched call ended.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub status: Status,
+    pub result: Option<Box<RawValue>>,
+    pub upstream_status: Option<u16>,
+    pub reason: Option<Reason>,
+}
+
+impl Outcome {
+    pub fn without_result(status: Status, reason: Reason) -> Self {
+        Self { status, result: None, upstream_status: None, reason: Some(reason) }
+    }
+}

@@ -1,0 +1,114 @@
+//! Calls as rows. Every change of status is a compare-and-swap with its audit record in the same transaction.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{Call, CallId, Status};
+use crate::sql::{Row, Sql, params};
+use crate::writer::Tx;
+use crate::{Caller, Record, Result, time};
+
+pub const COLUMNS: &str = "id, caller, route, subject, run, tool, contract, sensitive, status, upstream_status,
+    decided_by, created, updated, deadline, reason, hold, arguments, result";
+
+pub fn read(row: &mut Row) -> Result<Call> {
+    Ok(Call {
+        id: row.take::<String>()?.parse()?,
+        caller: Caller { id: row.take()?, route: row.take()?, subject: row.take()?, run: row.take()? },
+        tool: row.take()?,
+        contract: row.take()?,
+        sensitive: row.take()?,
+        status: row.take::<String>()?.parse()?,
+        upstream_status: row.take()?,
+        decided_by: row.take()?,
+        created: row.take()?,
+        updated: row.take()?,
+        deadline: row.take()?,
+        reason: row.json()?,
+        hold: row.json()?,
+        arguments: row.json()?,
+        result: row.json()?,
+    })
+}
+
+pub fn find(sql: &mut dyn Sql, id: CallId) -> Result<Option<Call>> {
+    sql.one(&format!("SELECT {COLUMNS} FROM calls WHERE id = ?1"), params![&id.to_string()], read)
+}
+
+pub fn insert(tx: &mut Tx, call: &Call, digest: &blake3::Hash) -> Result<()> {
+    let Caller { id: caller, route, subject, run } = &call.caller;
+    tx.sql.execute(
+        "INSERT INTO calls (id, caller, route, subject, run, tool, contract, sensitive, status, created, updated,
+             deadline, process, open_digest, reason, hold, arguments)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+        params![
+            &call.id.to_string(),
+            caller,
+            route,
+            subject.as_ref(),
+            run.as_ref(),
+            &call.tool,
+            &call.contract,
+            call.sensitive,
+            call.status.as_str(),
+            call.created,
+            call.deadline,
+            tx.process,
+            digest,
+            json(call.reason.as_ref())?.as_ref(),
+            json(call.hold.as_ref())?.as_ref(),
+            call.arguments.as_deref().map(RawValue::get),
+        ],
+    )?;
+    Ok(())
+}
+
+/// Stores `call` as it now is, if it still has the status `from`. `by` is the person who moved it.
+pub fn advance(tx: &mut Tx, call: &mut Call, from: Status, by: Option<&str>) -> Result<bool> {
+    call.updated = time::stamp(tx.now);
+    call.decided_by = by.map(str::to_owned).or(call.decided_by.take());
+    let erase = call.sensitive && !call.status.is_open();
+    let changed = tx.sql.execute(
+        "UPDATE calls SET status = ?3, upstream_status = ?4, decided_by = ?5, updated = ?6, deadline = ?7, process = ?8,
+             reason = ?9, result = ?10, open_digest = CASE WHEN ?3 IN ('held', 'running', 'unknown') THEN open_digest END
+         WHERE id = ?1 AND status = ?2",
+        params![
+            &call.id.to_string(),
+            from.as_str(),
+            call.status.as_str(),
+            call.upstream_status,
+            call.decided_by.as_ref(),
+            call.updated,
+            call.deadline,
+            tx.process,
+            json(call.reason.as_ref())?.as_ref(),
+            call.result.as_deref().map(RawValue::get),
+        ],
+    )?;
+    if changed == 0 {
+        return Ok(false);
+    }
+    if erase {
+        tx.sql
+            .execute("UPDATE calls SET arguments = NULL, hold = NULL WHERE id = ?1", params![&call.id.to_string()])?;
+        (call.arguments, call.hold) = (None, None);
+    }
+    tx.records.push(&Record { by: by.map(Cow::from), ..record(call) });
+    Ok(true)
+}
+
+pub fn record(call: &Call) -> Record<'_> {
+    Record {
+        code: call.reason.as_ref().map(|reason| reason.code.as_str().into()),
+        // A reason can quote an argument.
+        reason: call.reason.as_ref().filter(|_| !call.sensitive).map(|reason| reason.message.as_str().into()),
+        upstream_status: call.upstream_status,
+        ..Record::new(call.id, &call.caller, &call.tool, call.status)
+    }
+}
+
+fn json(value: Option<&impl Serialize>) -> Result<Option<String>> {
+    Ok(value.map(serde_json::to_string).transpose()?)
+}

@@ -1,0 +1,76 @@
+//! Deleting old records so that what is left still verifies.
+
+use blake3::Hash;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::audit::SHELF;
+use crate::sql::{Row, params};
+use crate::writer::Tx;
+use crate::{Error, Ledger, Result};
+
+/// Rows deleted in one transaction, so that calls are not kept waiting.
+const BLOCKS_AT_ONCE: usize = 64;
+const CALLS_AT_ONCE: usize = 1000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Pruned {
+    pub records: u64,
+    pub calls: u64,
+}
+
+impl Ledger {
+    /// Deletes audit records, and calls that had ended, from before `before`. Runs and their sources stay.
+    pub async fn prune(&self, before: Timestamp) -> Result<Pruned> {
+        let verification = self.verify(Vec::new()).await?;
+        if let Some(fault) = verification.faults.first() {
+            return Err(Error::Format(format!(
+                "nothing was pruned, since that could erase the signs of tampering: {fault}\nhint: run `dudufu audit verify`"
+            )));
+        }
+        let mut pruned = Pruned::default();
+        for head in verification.heads {
+            pruned.records += self.until_none(move |tx| prune_chain(tx, &head.chain, before)).await?;
+        }
+        let ended = format!("SELECT id FROM calls WHERE open_digest IS NULL AND updated < ?1 LIMIT {CALLS_AT_ONCE}");
+        let calls = format!("DELETE FROM calls WHERE id IN ({ended})");
+        pruned.calls = self.until_none(move |tx| tx.sql.execute(&calls, params![before])).await?;
+        self.write(|tx| {
+            tx.sql.execute(
+                "DELETE FROM idempotency_keys WHERE NOT EXISTS (SELECT 1 FROM calls WHERE id = call_id)",
+                &[],
+            )?;
+            tx.sql.execute("DELETE FROM rates WHERE ends < ?1", params![tx.now])?;
+            tx.sql.execute(&format!("DELETE FROM audit_tags WHERE shelf < (SELECT min(id) FROM audit) / {SHELF}"), &[])
+        })
+        .await?;
+        Ok(pruned)
+    }
+
+    async fn until_none(&self, delete: impl Fn(&mut Tx) -> Result<u64> + Clone + Send + 'static) -> Result<u64> {
+        let mut total = 0;
+        loop {
+            match self.write(delete.clone()).await? {
+                0 => return Ok(total),
+                deleted => total += deleted,
+            }
+        }
+    }
+}
+
+/// Only the start of a chain may go, and the chain remembers the hash that its first block follows.
+fn prune_chain(tx: &mut Tx, chain: &str, before: Timestamp) -> Result<u64> {
+    let lock = "UPDATE chains SET seq = seq WHERE name = ?1 RETURNING pruned_seq";
+    let start = tx.sql.count(lock, params![chain])?;
+    let oldest = format!("SELECT latest, id, seq, hash FROM audit WHERE chain = ?1 ORDER BY id LIMIT {BLOCKS_AT_ONCE}");
+    let read =
+        |row: &mut Row| Ok((row.take::<Timestamp>()?, row.take::<i64>()?, row.take::<u64>()?, row.take::<Hash>()?));
+    let blocks = tx.sql.all(&oldest, params![chain], read)?;
+    let Some((_, id, seq, hash)) = blocks.into_iter().take_while(|(latest, ..)| *latest < before).last() else {
+        return Ok(0);
+    };
+    tx.sql.execute("DELETE FROM audit WHERE chain = ?1 AND id <= ?2", params![chain, id])?;
+    tx.sql
+        .execute("UPDATE chains SET pruned_seq = ?2, pruned_hash = ?3 WHERE name = ?1", params![chain, seq, &hash])?;
+    Ok(seq.saturating_sub(start))
+}

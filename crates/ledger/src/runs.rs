@@ -1,0 +1,103 @@
+//! Runs, as documents that the ledger does not read.
+
+use jiff::Timestamp;
+
+use crate::sql::{self, Conditions, Row, params};
+use crate::{Error, Ledger, Result};
+
+const HEAD: &str = "id, project, status, revision, summary, created, updated";
+
+#[derive(Clone, Debug)]
+pub struct RunUpdate {
+    pub id: String,
+    /// Fixed when the run is created.
+    pub project: String,
+    pub status: String,
+    /// The revision that this replaces; 0 for a new run.
+    pub revision: u64,
+    /// What a list shows.
+    pub summary: String,
+    pub document: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunHead {
+    pub id: String,
+    pub project: String,
+    pub status: String,
+    pub revision: u64,
+    pub summary: String,
+    pub created: Timestamp,
+    pub updated: Timestamp,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub head: RunHead,
+    pub document: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RunFilter {
+    pub project: Option<String>,
+    pub status: Option<String>,
+    pub id_prefix: Option<String>,
+    pub limit: Option<usize>,
+}
+
+impl Ledger {
+    /// Returns the new revision, or [`Error::Conflict`] if the run is not at `run.revision`.
+    pub async fn save_run(&self, run: RunUpdate) -> Result<u64> {
+        let next = run.revision + 1;
+        let statement = if run.revision == 0 {
+            "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7) ON CONFLICT DO NOTHING"
+        } else {
+            "UPDATE runs SET status = ?3, revision = ?4, updated = ?5, summary = ?6, document = ?7
+             WHERE id = ?1 AND project = ?2 AND revision + 1 = ?4"
+        };
+        let save = self.write(move |tx| {
+            tx.sql.execute(
+                statement,
+                params![&run.id, &run.project, &run.status, next, tx.now, &run.summary, &run.document],
+            )
+        });
+        if save.await? == 0 { Err(Error::Conflict) } else { Ok(next) }
+    }
+
+    pub async fn run(&self, id: &str) -> Result<Option<Run>> {
+        let (id, statement) = (id.to_owned(), format!("SELECT {HEAD}, document FROM runs WHERE id = ?1"));
+        self.read(move |sql| {
+            sql.one(&statement, params![&id], |row| Ok(Run { head: head(row)?, document: row.take()? }))
+        })
+        .await
+    }
+
+    /// Newest first.
+    pub async fn runs(&self, filter: RunFilter) -> Result<Vec<RunHead>> {
+        self.read(move |sql| {
+            let conditions = Conditions::default()
+                .with("project = ?", filter.project.as_ref())
+                .with("status = ?", filter.status.as_ref())
+                .with("substr(id, 1, length(?)) = ?", filter.id_prefix.as_ref());
+            let (clause, limit) = (conditions.clause(), sql::limit(filter.limit));
+            sql.all(
+                &format!("SELECT {HEAD} FROM runs {clause} ORDER BY created DESC, id DESC {limit}"),
+                &conditions.params,
+                head,
+            )
+        })
+        .await
+    }
+}
+
+fn head(row: &mut Row) -> Result<RunHead> {
+    Ok(RunHead {
+        id: row.take()?,
+        project: row.take()?,
+        status: row.take()?,
+        revision: row.take()?,
+        summary: row.take()?,
+        created: row.take()?,
+        updated: row.take()?,
+    })
+}

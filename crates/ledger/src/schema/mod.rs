@@ -1,0 +1,49 @@
+//! The stored format and its upgrades.
+
+use crate::sql::{Begin, Sql, params};
+use crate::{Error, Result, time};
+
+/// Version N is the first N of these. A released one is never edited.
+const MIGRATIONS: [&str; 1] = [include_str!("1.sql")];
+const VERSION: u64 = MIGRATIONS.len() as u64;
+
+/// The tables that a backup copies.
+pub const TABLES: [&str; 12] = [
+    "chains",
+    "audit",
+    "audit_tags",
+    "calls",
+    "idempotency_keys",
+    "rates",
+    "keys",
+    "runs",
+    "queue",
+    "sources",
+    "source_parts",
+    "documents",
+];
+
+pub fn version(sql: &mut dyn Sql) -> Result<u64> {
+    sql.count("SELECT count(*) FROM migrations", &[])
+}
+
+pub fn migrate(sql: &mut dyn Sql) -> Result<()> {
+    // Most starts find the store current, and should wait for no lock.
+    if version(sql).is_ok_and(|found| found == VERSION) {
+        return Ok(());
+    }
+    sql.transaction(Begin::Schema, |sql| {
+        sql.script("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY, applied BIGINT NOT NULL)")?;
+        let found = version(sql)?;
+        if found > VERSION {
+            return Err(Error::Format(format!(
+                "the ledger has format {found}, and this dudufu reads up to {VERSION}\nhint: upgrade dudufu"
+            )));
+        }
+        for (version, migration) in (1_u64..).zip(MIGRATIONS).filter(|(version, _)| *version > found) {
+            sql.script(&migration.replace("{serial}", sql.dialect().serial))?;
+            sql.execute("INSERT INTO migrations VALUES (?1, ?2)", params![version, time::now()])?;
+        }
+        Ok(())
+    })
+}

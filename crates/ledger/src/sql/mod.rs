@@ -1,0 +1,129 @@
+//! The seam between the ledger's logic and a database.
+//!
+//! Statements are written in what SQLite and PostgreSQL have in common, with `?1` parameters.
+
+mod location;
+mod postgres;
+mod sqlite;
+mod value;
+
+use std::ops::ControlFlow;
+
+pub use location::Location;
+pub use value::{Cell, Param, Row};
+
+use crate::Result;
+
+/// Binds values of mixed types as a statement's parameters.
+macro_rules! params {
+    ($($value:expr),* $(,)?) => { &[$($crate::sql::Param::from($value)),*] };
+}
+pub(crate) use params;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Begin {
+    /// Reads see the store as of one moment.
+    Snapshot,
+    /// The commit survives the death of this process, but perhaps not a power cut.
+    Unsynced,
+    Synced,
+    /// Synced, and alone among the transactions that change the schema.
+    Schema,
+}
+
+/// The few words in which the two databases differ.
+pub struct Dialect {
+    /// The type of a primary key that counts up and is never reused.
+    pub serial: &'static str,
+    /// Moves that counter past rows that were inserted with their own ids.
+    pub reset_serial: &'static str,
+}
+
+pub type Visit<'a> = &'a mut dyn FnMut(Row) -> Result<ControlFlow<()>>;
+
+/// One connection.
+pub trait Sql: Send {
+    fn dialect(&self) -> Dialect;
+    fn begin(&mut self, mode: Begin) -> Result<()>;
+    /// Runs statements that have no parameters.
+    fn script(&mut self, statements: &str) -> Result<()>;
+    /// Returns the number of rows changed.
+    fn execute(&mut self, statement: &str, params: &[Param]) -> Result<u64>;
+    /// Streams the rows, so that memory does not grow with their number.
+    fn each(&mut self, statement: &str, params: &[Param], visit: Visit) -> Result<()>;
+    fn is_broken(&self) -> bool;
+
+    /// Marks `process` as alive for as long as this connection is, and returns the number of its node.
+    fn enlist(&mut self, process: i64) -> Result<i32>;
+    /// Whether some other connection has enlisted `process`.
+    fn is_alive(&mut self, process: i64) -> Result<bool>;
+}
+
+impl dyn Sql + '_ {
+    pub fn all<T>(
+        &mut self,
+        statement: &str,
+        params: &[Param],
+        read: impl Fn(&mut Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut values = Vec::new();
+        self.each(statement, params, &mut |mut row| {
+            values.push(read(&mut row)?);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(values)
+    }
+
+    pub fn one<T>(
+        &mut self,
+        statement: &str,
+        params: &[Param],
+        read: impl Fn(&mut Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.all(statement, params, read)?.pop())
+    }
+
+    pub fn count(&mut self, statement: &str, params: &[Param]) -> Result<u64> {
+        Ok(self.one(statement, params, Row::take)?.unwrap_or(0))
+    }
+
+    pub fn transaction<T>(&mut self, mode: Begin, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
+        self.begin(mode)?;
+        let result = work(self).and_then(|value| self.script("COMMIT").map(|()| value));
+        if result.is_err() {
+            self.roll_back();
+        }
+        result
+    }
+
+    pub fn roll_back(&mut self) {
+        // The database may have rolled back by itself, or be gone; the first error is the one to report.
+        let _ = self.script("ROLLBACK");
+    }
+}
+
+/// A `WHERE` clause made of the conditions that have a value.
+#[derive(Default)]
+pub struct Conditions<'a> {
+    clauses: Vec<String>,
+    pub params: Vec<Param<'a>>,
+}
+
+impl<'a> Conditions<'a> {
+    /// `clause` names its value as a bare `?`.
+    pub fn with(mut self, clause: &str, value: Option<impl Into<Param<'a>>>) -> Self {
+        if let Some(value) = value {
+            self.params.push(value.into());
+            self.clauses.push(clause.replace('?', &format!("?{}", self.params.len())));
+        }
+        self
+    }
+
+    pub fn clause(&self) -> String {
+        if self.clauses.is_empty() { String::new() } else { format!("WHERE {}", self.clauses.join(" AND ")) }
+    }
+}
+
+pub fn limit(rows: Option<usize>) -> String {
+    rows.map(|rows| format!("LIMIT {}", i64::try_from(rows).unwrap_or(i64::MAX))).unwrap_or_default()
+}

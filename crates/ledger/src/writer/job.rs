@@ -1,0 +1,75 @@
+//! A piece of work inside a shared transaction.
+
+use tokio::sync::oneshot;
+
+use crate::Result;
+use crate::audit::Batch;
+use crate::sql::Sql;
+
+/// What work is given to write with.
+pub struct Tx<'a> {
+    pub sql: &'a mut dyn Sql,
+    /// Audit records that commit together with the work.
+    pub records: &'a mut Batch,
+    pub now: i64,
+    /// This process, as other processes know it.
+    pub process: i64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Urgency {
+    /// Whether the answer must wait for the disk.
+    pub synced: bool,
+    /// Work is done in this order, so that nodes which want the same rows lock them in the same order.
+    pub order: [u8; 32],
+}
+
+impl Urgency {
+    pub const SYNCED: Self = Self { synced: true, order: [0; 32] };
+    pub const UNSYNCED: Self = Self { synced: false, order: [0; 32] };
+
+    pub fn locking(self, row: &blake3::Hash) -> Self {
+        Self { order: *row.as_bytes(), ..self }
+    }
+}
+
+pub trait Job: Send {
+    fn urgency(&self) -> Urgency;
+    fn run(&mut self, tx: &mut Tx) -> Result<()>;
+    /// Answers with the value of the last run, if its transaction committed.
+    fn answer(self: Box<Self>, committed: Result<()>);
+}
+
+struct Work<T, F> {
+    urgency: Urgency,
+    work: F,
+    value: Option<T>,
+    sender: oneshot::Sender<Result<T>>,
+}
+
+pub fn new<T: Send + 'static>(
+    urgency: Urgency,
+    work: impl Fn(&mut Tx) -> Result<T> + Send + 'static,
+) -> (Box<dyn Job>, oneshot::Receiver<Result<T>>) {
+    let (sender, receiver) = oneshot::channel();
+    (Box::new(Work { urgency, work, value: None, sender }), receiver)
+}
+
+impl<T: Send, F: Fn(&mut Tx) -> Result<T> + Send> Job for Work<T, F> {
+    fn urgency(&self) -> Urgency {
+        self.urgency
+    }
+
+    fn run(&mut self, tx: &mut Tx) -> Result<()> {
+        self.value = Some((self.work)(tx)?);
+        Ok(())
+    }
+
+    fn answer(self: Box<Self>, committed: Result<()>) {
+        let Self { value, sender, .. } = *self;
+        if let Some(answer) = committed.map(|()| value).transpose() {
+            // Whoever asked may have left; the work stands.
+            let _ = sender.send(answer);
+        }
+    }
+}
