@@ -1,15 +1,23 @@
 //! The project registry, markets, skills and knowledge base, as data.
 
+mod base;
 mod error;
+mod files;
 mod market;
 mod project;
+mod registry;
 mod skill;
+mod starter;
 mod workspace;
+mod yaml;
 
+pub use base::{Found, KnowledgeBase, Note};
 pub use error::Error;
+pub use files::read_yaml;
 pub use market::{Location, Market, scripts_of};
 pub use project::{Project, Targets};
 pub use skill::Skill;
+pub use starter::{create_new, starter_files};
 pub use workspace::{Layout, Workspace};
 
 /// The knowledge base's way in for a launch.

@@ -1,7 +1,14 @@
 //! Markets: where ads run, and which languages research there must cover.
 
-use dudufu_text::{Script, fold};
+use std::path::Path;
+
+use dudufu_text::Script;
 use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::error::closest;
+use crate::files::read_yaml;
+use crate::registry::same_name;
 
 /// Joins the ids of markets that one task names together, as in `sa+ae`.
 pub(crate) const JOINER: &str = "+";
@@ -37,9 +44,15 @@ impl Market {
         self.locations.iter().map(|location| location.country.as_str())
     }
 
-    pub(crate) fn is_called(&self, name: &str) -> bool {
-        let name = fold(name.trim()).replace(['-', '_'], " ");
-        [&self.id, &self.name].into_iter().chain(&self.aliases).any(|own| fold(own).replace(['-', '_'], " ") == name)
+    /// What it is called in a sentence. The id is left out: `us` and `ca` are words too.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.name].into_iter().chain(&self.aliases).map(String::as_str)
+    }
+
+    /// Whether `other` is this market or a part of it.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.id == other.id
+            || !other.locations.is_empty() && other.locations.iter().all(|location| self.locations.contains(location))
     }
 
     /// One market that asks for all that its parts ask for.
@@ -57,6 +70,59 @@ impl Market {
             extend_unique(&mut all.skills, part.skills);
             all
         })
+    }
+}
+
+/// The built-in markets and the user's own, which replace those of the same id.
+#[derive(Debug)]
+pub(crate) struct Markets(pub Vec<Market>);
+
+impl Markets {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut markets: Vec<Market> = read_yaml(path)?;
+        for market in &mut markets {
+            let is_code = |code: &String| code.split('-').next().is_some_and(|base| (2..=3).contains(&base.len()));
+            if market.id.is_empty()
+                || market.id.contains(JOINER)
+                || market.languages.is_empty()
+                || !market.languages.iter().all(is_code)
+            {
+                let hint = "write each as `- {id: de, name: Germany, languages: [de, en]}`";
+                return Err(Error::in_file(path, Error::new("a market needs an `id` and `languages` as codes", hint)));
+            }
+            market.languages.iter_mut().for_each(|language| language.make_ascii_lowercase());
+            if market.name.is_empty() {
+                market.name.clone_from(&market.id);
+            }
+        }
+        let mut built_in: Vec<Market> = serde_saphyr::from_str(include_str!("../data/markets.yaml"))
+            .map_err(|error| Error::in_file(Path::new("markets.yaml"), error))?;
+        built_in.retain(|market| markets.iter().all(|own| own.id != market.id));
+        markets.append(&mut built_in);
+        Ok(Self(markets))
+    }
+
+    pub fn find(&self, name: &str) -> Result<Market, Error> {
+        let one = |name: &str| {
+            let is_called =
+                |market: &&Market| market.names().chain([market.id.as_str()]).any(|own| same_name(own, name));
+            let by_language = || self.0.iter().find(|market| market.id == "en").filter(|_| same_name(name, "english"));
+            self.0.iter().find(is_called).or_else(by_language).cloned().ok_or_else(|| self.unknown(name))
+        };
+        let parts = name.split(JOINER).map(one).collect::<Result<Vec<_>, _>>()?;
+        Market::combine(parts).ok_or_else(|| self.unknown(name))
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let hint = match closest(name, self.0.iter().flat_map(Market::names)) {
+            Some(known) => format!("did you mean `{known}`?"),
+            None => format!(
+                "use one of {}, or add it to MARKETS.yaml in the knowledge base as \
+                 `- {{id: de, name: Germany, languages: [de, en]}}`",
+                self.0.iter().map(|market| market.id.as_str()).collect::<Vec<_>>().join(", ")
+            ),
+        };
+        Error::new(format_args!("unknown market `{name}`"), hint)
     }
 }
 

@@ -1,9 +1,14 @@
-//! The user's files, read once.
+//! The user's files.
 
 use std::path::{Path, PathBuf};
 
-use crate::market::JOINER;
-use crate::{Error, Market, Project, Skill};
+use crate::market::Markets;
+use crate::registry::Registry;
+use crate::{Error, KnowledgeBase, Market, Project, Skill, skill};
+
+pub(crate) const REGISTRY: &str = "PROJECT_REGISTRY.yaml";
+pub(crate) const MARKETS: &str = "MARKETS.yaml";
+pub(crate) const TRIAGE: &str = "TRIAGE.yaml";
 
 /// Where the workspace's files are. None of them has to exist.
 #[derive(Clone, Debug)]
@@ -23,27 +28,43 @@ impl Layout {
         let knowledge = root.join("docs/knowledge/googleads");
         Self {
             root: root.to_owned(),
-            registry: knowledge.join("PROJECT_REGISTRY.yaml"),
+            registry: knowledge.join(REGISTRY),
             knowledge,
             skills: root.join("skills"),
             archives: root.join("docs/executions/autogen"),
         }
     }
+
+    /// Moves the knowledge base, and the registry with it.
+    pub fn with_knowledge(self, knowledge: PathBuf) -> Self {
+        Self { registry: knowledge.join(REGISTRY), knowledge, ..self }
+    }
+
+    pub fn markets(&self) -> PathBuf {
+        self.knowledge.join(MARKETS)
+    }
+
+    /// The user's additions to the vocabulary of triage.
+    pub fn triage(&self) -> PathBuf {
+        self.knowledge.join(TRIAGE)
+    }
 }
 
+/// The registry, markets and skills as they were when it was opened.
 #[derive(Debug)]
 pub struct Workspace {
     layout: Layout,
-    projects: Vec<Project>,
-    markets: Vec<Market>,
+    registry: Registry,
+    markets: Markets,
     skills: Vec<Skill>,
 }
 
 impl Workspace {
     pub fn open(layout: Layout) -> Result<Self, Error> {
-        let markets = serde_saphyr::from_str(include_str!("../data/markets.yaml"))
-            .map_err(|cause| Error::in_file(Path::new("markets.yaml"), cause))?;
-        Ok(Self { layout, projects: Vec::new(), markets, skills: Vec::new() })
+        let markets = Markets::read(&layout.markets())?;
+        let registry = Registry::read(&layout.registry, &layout.root, &markets)?;
+        let skills = skill::read_all(&layout.skills)?;
+        Ok(Self { layout, registry, markets, skills })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -51,28 +72,37 @@ impl Workspace {
     }
 
     pub fn projects(&self) -> &[Project] {
-        &self.projects
+        &self.registry.projects
     }
 
-    /// The project that a run is for: the one asked for, else the one that the task names, else none.
-    pub fn project_for(&self, asked: Option<&str>, _task: &str) -> Result<Option<Project>, Error> {
-        Ok(asked.map(|name| Project { name: name.to_owned(), ..Project::default() }))
+    /// What the user should know about their registry, though it could be read.
+    pub fn notices(&self) -> &[String] {
+        &self.registry.notices
+    }
+
+    /// The project that a run is for: the one asked for, else the one that the task names, else the default, if any.
+    pub fn project_for(&self, asked: Option<&str>, task: &str) -> Result<Option<Project>, Error> {
+        self.registry.choose(asked, task)
     }
 
     pub fn markets(&self) -> &[Market] {
-        &self.markets
+        &self.markets.0
     }
 
-    /// A market by its id or any of its names.
+    /// A market by its id or any of its names; several, if they are joined by `+`.
     pub fn market(&self, name: &str) -> Result<Market, Error> {
-        let parts = name.split(JOINER).map(|part| self.markets.iter().find(|market| market.is_called(part)).cloned());
-        parts
-            .collect::<Option<Vec<_>>>()
-            .and_then(Market::combine)
-            .ok_or_else(|| Error::new(format!("unknown market `{name}`"), "use a country's name"))
+        self.markets.find(name)
     }
 
-    pub fn skills(&self) -> &[Skill] {
-        &self.skills
+    /// The skills that a project's runs may load.
+    pub fn skills(&self, project: Option<&Project>) -> Vec<&Skill> {
+        let mut skills: Vec<&Skill> = self.skills.iter().filter(|skill| skill.is_open_to(project)).collect();
+        skills.dedup_by_key(|skill| &skill.name);
+        skills
+    }
+
+    /// The notes that a project's runs may read.
+    pub fn knowledge(&self, project: Option<&Project>) -> KnowledgeBase {
+        KnowledgeBase::new(&self.layout, self.projects(), project)
     }
 }

@@ -1,0 +1,178 @@
+//! The knowledge base: notes in Markdown, YAML or plain text, as one project may see them.
+//!
+//! A search reads the files afresh and looks only for the query's words, so there is no index to go stale.
+
+mod query;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use dudufu_text::fold;
+use dudufu_text::rank::{self, Builder, Tuning};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::files::{front_matter, inside, read_text};
+use crate::registry::letters;
+use crate::workspace::{MARKETS, REGISTRY, TRIAGE};
+use crate::{Error, Layout, Project, starter, yaml};
+use query::Query;
+
+const EXTENSIONS: [&str; 5] = ["md", "markdown", "txt", "yaml", "yml"];
+/// The folder whose subfolders each belong to one project.
+const PROJECTS: &str = "projects";
+/// How much more a word counts in a note's path or title than in its body.
+const TITLE_WEIGHT: f32 = 4.0;
+const BYTES_PER_WORD: f32 = 6.0;
+
+pub struct KnowledgeBase {
+    folder: PathBuf,
+    /// Where the registry really is, if that is inside the folder. It holds every project, so it is never a note.
+    registry: Option<PathBuf>,
+    own: Option<String>,
+    others: HashSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    /// Relative to the knowledge base, with `/` between folders.
+    pub path: String,
+    pub title: String,
+    pub text: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Found {
+    /// Best first. Each holds only its most relevant passage, word for word.
+    pub notes: Vec<Note>,
+    pub unreadable: Vec<Error>,
+}
+
+/// What a search needs to know of a note.
+struct Counted {
+    path: String,
+    length: f32,
+    weights: Vec<f32>,
+}
+
+impl KnowledgeBase {
+    pub(crate) fn new(layout: &Layout, projects: &[Project], project: Option<&Project>) -> Self {
+        let own = project.map(|project| letters(&project.name));
+        let others = projects.iter().map(|project| letters(&project.name)).filter(|name| Some(name) != own.as_ref());
+        let registry = layout.registry.canonicalize().ok();
+        let registry = registry.and_then(|path| inside(&layout.knowledge, path.to_str()?));
+        Self { folder: layout.knowledge.clone(), registry, others: others.collect(), own }
+    }
+
+    /// `None` alike for a note that does not exist and one that is not this project's to see.
+    pub fn read(&self, path: &str) -> Result<Option<Note>, Error> {
+        match inside(&self.folder, path) {
+            Some(real) if self.is_open(&real) => self.load(&slashed(&real)),
+            Some(_) => Ok(None),
+            None => Ok(starter::note(path).map(|text| Note::new(path, text))),
+        }
+    }
+
+    pub fn search(&self, query: &str, limit: usize) -> Found {
+        let Some(query) = Query::new(query) else { return Found::default() };
+        let count = |path: String| {
+            let note = self.load(&path)?;
+            Ok(note.map(|note| {
+                let mut weights = query.count(&fold(&note.text));
+                let in_title = query.count(&fold(&format!("{path} {}", note.title)));
+                weights.iter_mut().zip(in_title).for_each(|(weight, count)| *weight += TITLE_WEIGHT * count);
+                Counted { length: note.text.len() as f32 / BYTES_PER_WORD, path, weights }
+            }))
+        };
+        let mut found = Found::default();
+        let (mut builder, mut paths) = (Builder::default(), Vec::new());
+        for counted in self.paths().into_par_iter().map(count).collect::<Vec<Result<_, Error>>>() {
+            match counted {
+                Ok(Some(Counted { path, length, weights })) => {
+                    let mut document = builder.document();
+                    document.add_unlisted(length);
+                    let held = query.terms().zip(weights).filter(|(_, weight)| *weight > 0.0);
+                    held.for_each(|(term, weight)| document.add(term, weight));
+                    paths.push(path);
+                }
+                Ok(None) => {}
+                Err(error) => found.unreadable.push(error),
+            }
+        }
+        let scores = builder.build(Tuning::default()).scores(query.terms().map(|term| (term, 1.0)));
+        let best = rank::best(&scores, limit, |_| true);
+        let notes = best.iter().filter_map(|hit| self.load(paths.get(hit.document)?).ok()?);
+        found.notes = notes.map(|note| Note { text: query.best_passage(&note.text).to_owned(), ..note }).collect();
+        found
+    }
+
+    /// The notes that their paths leave open, in order. Links are not followed.
+    fn paths(&self) -> Vec<String> {
+        let is_shown =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+        let entries = WalkDir::new(&self.folder).into_iter().filter_entry(is_shown).flatten();
+        let open = entries.filter(|entry| entry.file_type().is_file()).filter_map(|entry| {
+            entry.path().strip_prefix(&self.folder).ok().filter(|path| self.is_open(path)).map(slashed)
+        });
+        let built_in = starter::note_paths().filter(|path| self.folder.join(path).symlink_metadata().is_err());
+        let mut paths: Vec<String> = open.chain(built_in.map(str::to_owned)).collect();
+        paths.sort_unstable();
+        paths
+    }
+
+    /// A folder or file is another project's if it has that project's name, or stands in `projects/` without ours.
+    fn is_open(&self, path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_uppercase();
+        // Copies such as `PROJECT_REGISTRY (old).yaml` hold every project too.
+        let is_setting = name.starts_with(REGISTRY.trim_end_matches(".yaml"))
+            || [MARKETS, TRIAGE].iter().any(|file| file.eq_ignore_ascii_case(&name))
+            || self.registry.as_deref() == Some(path);
+        let parts: Vec<String> = path.with_extension("").iter().map(|part| letters(&part.to_string_lossy())).collect();
+        let owner = parts.iter().skip_while(|part| *part != PROJECTS).nth(1);
+        EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+            && !is_setting
+            && owner.is_none_or(|owner| Some(owner) == self.own.as_ref())
+            && !parts.iter().any(|part| self.others.contains(part))
+    }
+
+    /// `None` if the note says that it belongs to other projects.
+    fn load(&self, path: &str) -> Result<Option<Note>, Error> {
+        let text = read_text(&self.folder.join(path))?;
+        let Some(text) = text.as_deref().or_else(|| starter::note(path)) else { return Ok(None) };
+        let (matter, body) = front_matter(text);
+        let is_yaml = path.ends_with(".yaml") || path.ends_with(".yml");
+        let declared = if is_yaml { Some(text) } else { matter };
+        let is_ours =
+            declared.and_then(owners).is_none_or(|owners| self.own.as_ref().is_some_and(|own| owners.contains(own)));
+        Ok(is_ours.then(|| Note::new(path, if is_yaml { text } else { body })))
+    }
+}
+
+/// The projects that YAML names with a top-level `project`. If it cannot be read, the note is nobody's.
+fn owners(text: &str) -> Option<Vec<String>> {
+    let is_key = |key: &str| matches!(letters(key).as_str(), "project" | "projects" | "项目");
+    let declares = |line: &str| {
+        !line.starts_with([' ', '#', '-']) && line.split_once([':', '：']).is_some_and(|(key, _)| is_key(key))
+    };
+    text.lines().any(declares).then(|| {
+        let documents = yaml::parse(text).unwrap_or_default();
+        let declared =
+            documents.iter().filter_map(|node| ["project", "projects", "项目"].iter().find_map(|key| node.get(key)));
+        declared.flat_map(yaml::Node::names).map(|name| letters(&name)).collect()
+    })
+}
+
+impl Note {
+    fn new(path: &str, text: &str) -> Self {
+        let heading = text.lines().take(5).find_map(|line| line.strip_prefix("# "));
+        Self { path: path.to_owned(), title: heading.unwrap_or(path).trim().to_owned(), text: text.to_owned() }
+    }
+}
+
+fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+#[cfg(test)]
+mod tests;
