@@ -1,7 +1,21 @@
 //! How heavy a task is, and what it needs. Deterministic: no model is asked.
 
+mod literals;
+mod needs;
+mod phrase;
+mod reading;
+mod text;
+mod vocabulary;
+
 use dudufu_knowledge::{Error, Project, Workspace};
 use serde::{Deserialize, Serialize};
+
+pub use literals::{addresses, quoted};
+use reading::Reading;
+use text::Text;
+use vocabulary::Vocabulary;
+
+const MAX_TASK_CHARACTERS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Level {
@@ -92,12 +106,45 @@ pub fn triage(
     project: Option<&Project>,
     market: Option<&str>,
 ) -> Result<Triage, Error> {
-    let market = market.or(project.and_then(|project| project.market.as_deref()));
-    let market = market.map(|name| workspace.market(name)).transpose()?;
-    let languages = market.as_ref().map_or_else(|| vec!["en".to_owned()], |market| market.languages.clone());
-    let light = Triage { languages, market: market.map(|market| market.id), ..Triage::default() };
-    if !["audit", "审计"].iter().any(|word| task.to_lowercase().contains(word)) {
-        return Ok(light);
-    }
-    Ok(Triage { level: Level::T7, protocol: true, triggers: vec![Trigger::Audit], job: Job::Audit, ..light })
+    Triager::new(workspace)?.triage(task, project, market)
 }
+
+/// The workspace's vocabulary, read once for any number of tasks.
+struct Triager<'a> {
+    workspace: &'a Workspace,
+    vocabulary: Vocabulary,
+}
+
+impl<'a> Triager<'a> {
+    fn new(workspace: &'a Workspace) -> Result<Self, Error> {
+        Ok(Self { workspace, vocabulary: Vocabulary::read(&workspace.layout().triage(), workspace.markets())? })
+    }
+
+    fn triage(&self, task: &str, project: Option<&Project>, market: Option<&str>) -> Result<Triage, Error> {
+        if task.trim().is_empty() {
+            return Err(Error::new("the task is empty", "say what you want done, such as \"Audit this account\""));
+        }
+        if task.chars().count() > MAX_TASK_CHARACTERS {
+            let cause = format!("the task is longer than {MAX_TASK_CHARACTERS} characters");
+            return Err(Error::new(cause, "put the material in a file, and give that with `--input`"));
+        }
+        let text = Text::new(task).without_addresses();
+        let mut triage = Reading::new(&self.vocabulary, &text).conclude();
+        let market = match market {
+            Some(name) => Some(self.workspace.market(name)?),
+            None => self.market(&text, project, &mut triage)?,
+        };
+        triage.languages = market.as_ref().map_or_else(|| vec!["en".to_owned()], |market| market.languages.clone());
+        triage.skills = self.skills(&text, &triage, project, market.as_ref());
+        triage.market = market.map(|market| market.id);
+        Ok(triage)
+    }
+}
+
+/// The name that a level, trigger or job has in JSON and in data files.
+pub fn name_of(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,106 @@
+use std::fs;
+
+use dudufu_knowledge::Layout;
+use tempfile::TempDir;
+
+use super::*;
+
+fn workspace(files: &[(&str, &str)]) -> (TempDir, Workspace) {
+    let root = TempDir::new().unwrap();
+    let layout = Layout::under(root.path()).with_knowledge(root.path().to_owned());
+    for (path, text) in files {
+        let path = root.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let workspace = Workspace::open(layout).unwrap();
+    (root, workspace)
+}
+
+#[derive(Deserialize)]
+struct Case {
+    task: String,
+    level: Option<Level>,
+    protocol: bool,
+    trigger: Option<Trigger>,
+    languages: Vec<String>,
+    job: Option<Job>,
+}
+
+fn assert_all_pass(cases: &str) {
+    let (_root, workspace) = workspace(&[]);
+    let triager = Triager::new(&workspace).unwrap();
+    let miss = |line| {
+        let case: Case = serde_json::from_str(line).unwrap();
+        let got = triager.triage(&case.task, None, None).unwrap();
+        let passes = case.level.is_none_or(|level| level == got.level)
+            && case.job.is_none_or(|job| job == got.job)
+            && case.trigger.is_none_or(|trigger| got.triggers.contains(&trigger))
+            && (case.protocol, &case.languages) == (got.protocol, &got.languages);
+        (!passes).then(|| format!("{line}\n  {:?} {:?} {:?} {:?}", got.level, got.job, got.languages, got.reasons))
+    };
+    let misses: Vec<String> = cases.lines().filter_map(miss).collect();
+    assert!(misses.is_empty(), "{} of {} missed:\n{}", misses.len(), cases.lines().count(), misses.join("\n"));
+}
+
+#[test]
+fn the_protocols_examples() {
+    assert_all_pass(include_str!("cases/examples.jsonl"));
+}
+
+#[test]
+fn the_market_is_the_flags_then_the_tasks_then_the_projects() {
+    let (_root, workspace) = workspace(&[]);
+    let triager = Triager::new(&workspace).unwrap();
+    let saudi = Project { market: Some("sa".to_owned()), ..Project::default() };
+    for (task, asked, expected) in [
+        ("Audit the Tokyo campaign", Some("UAE"), Some("ae")),
+        ("Audit the Tokyo campaign", None, Some("jp")),
+        ("Audit this account", None, Some("sa")),
+        ("Check the Arabic headlines", None, Some("sa")),
+        ("Expand into the Gulf", None, Some("gulf")),
+        ("Launch in Kuwait and Qatar", None, Some("kw+qa")),
+        ("Adapt our UK campaign for Japan", None, Some("jp")),
+        ("Launch in Germany", None, None),
+    ] {
+        assert_eq!(triager.triage(task, Some(&saudi), asked).unwrap().market.as_deref(), expected, "{task}");
+    }
+}
+
+#[test]
+fn a_user_adds_markets_areas_and_words_and_moves_the_levels() {
+    let (_root, workspace) = workspace(&[
+        ("MARKETS.yaml", "- {id: de, name: Germany, languages: [de, en]}"),
+        (
+            "TRIAGE.yaml",
+            "areas: {feeds: [product feed*], bidding: null}\njobs: {audit: [deep clean]}\nlevels: {t4_areas: 2}",
+        ),
+    ]);
+    let got = triage("Fix the product feeds, bids and keywords in Germany", &workspace, None, None).unwrap();
+    assert_eq!(got.level, Level::T4);
+    assert_eq!(got.areas, ["feeds", "keywords"]);
+    assert_eq!(got.languages, ["de", "en"]);
+    assert_eq!(triage("Time for a deep clean", &workspace, None, None).unwrap().job, Job::Audit);
+}
+
+#[test]
+fn a_fault_in_the_users_vocabulary_names_its_file() {
+    for text in ["ignore: ['@nothing']", "area: {}", "levels: {t4_areas: 0}"] {
+        let (_root, workspace) = workspace(&[("TRIAGE.yaml", text)]);
+        assert!(triage("Audit", &workspace, None, None).unwrap_err().to_string().contains("TRIAGE.yaml"), "{text}");
+    }
+}
+
+#[test]
+fn skills_follow_the_work_the_market_and_the_project() {
+    let (_root, workspace) = workspace(&[
+        ("skills/ramadan/SKILL.md", "---\ndescription: Seasonal offers in Saudi Arabia\n---\n"),
+        ("skills/tone/SKILL.md", "---\ndescription: Use when writing headlines\n---\n"),
+        ("skills/theirs/SKILL.md", "---\ndescription: x\nmetadata: {needed-for: copy, project: other}\n---\n"),
+        ("skills/deploy/SKILL.md", "---\ndescription: Ship the server\n---\n"),
+    ]);
+    let skills = |task| triage(task, &workspace, None, None).unwrap().skills;
+    assert_eq!(skills("Audit this account"), ["account-audit"]);
+    assert_eq!(skills("Write a headline for Riyadh"), ["ad-copy", "market-gulf", "ramadan", "tone"]);
+    assert_eq!(skills("Review the keywords for Japan"), ["keywords", "market-japan"]);
+}

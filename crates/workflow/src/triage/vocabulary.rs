@@ -1,0 +1,123 @@
+//! The built-in vocabulary, with the user's additions.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use dudufu_knowledge::{Error, Market, read_yaml};
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::Job;
+use super::phrase::{Phrases, WordLists};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    levels: LevelsFile,
+    words: WordLists,
+    explicit: Vec<String>,
+    declined: Vec<String>,
+    ignore: Vec<String>,
+    subjects: Vec<String>,
+    not_markets: Vec<String>,
+    home_markets: Vec<String>,
+    sources: WordLists,
+    /// `None` takes an area away.
+    areas: IndexMap<String, Option<Vec<String>>>,
+    jobs: BTreeMap<Job, Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LevelsFile {
+    t4_areas: Option<usize>,
+    t5_areas: Option<usize>,
+    t6_sources: Option<usize>,
+}
+
+pub(super) struct Vocabulary {
+    pub t4_areas: usize,
+    pub t5_areas: usize,
+    pub t6_sources: usize,
+    pub explicit: Phrases,
+    pub declined: Phrases,
+    pub ignore: Phrases,
+    pub subjects: Phrases,
+    pub not_markets: Phrases,
+    pub home_markets: Phrases,
+    pub countries: Phrases,
+    pub sources: Vec<(String, Phrases)>,
+    pub areas: Vec<(String, Phrases)>,
+    pub jobs: Vec<(Job, Phrases)>,
+}
+
+impl Vocabulary {
+    pub fn read(additions: &Path, markets: &[Market]) -> Result<Self, Error> {
+        let mut file: File = serde_saphyr::from_str(include_str!("vocabulary.yaml"))
+            .map_err(|error| Error::in_file(Path::new("vocabulary.yaml"), error))?;
+        file.add(read_yaml(additions)?);
+        let names = markets.iter().flat_map(Market::names);
+        let as_phrase = |name: &str| name.replace(|character: char| !character.is_alphanumeric(), " ");
+        file.words.entry("country".to_owned()).or_default().extend(names.map(as_phrase));
+        let hint = "a phrase is words, with `a|b`, `word*`, `word?`, `...` and `@list`";
+        file.compile().map_err(|cause| Error::in_file(additions, Error::new(cause, hint)))
+    }
+}
+
+impl File {
+    fn add(&mut self, own: Self) {
+        self.levels = LevelsFile {
+            t4_areas: own.levels.t4_areas.or(self.levels.t4_areas),
+            t5_areas: own.levels.t5_areas.or(self.levels.t5_areas),
+            t6_sources: own.levels.t6_sources.or(self.levels.t6_sources),
+        };
+        self.explicit.extend(own.explicit);
+        self.declined.extend(own.declined);
+        self.ignore.extend(own.ignore);
+        self.subjects.extend(own.subjects);
+        self.not_markets.extend(own.not_markets);
+        self.home_markets.extend(own.home_markets);
+        add_lists(&mut self.words, own.words);
+        add_lists(&mut self.sources, own.sources);
+        add_lists(&mut self.jobs, own.jobs);
+        for (area, phrases) in own.areas {
+            match phrases {
+                Some(phrases) => self.areas.entry(area).or_default().get_or_insert_default().extend(phrases),
+                None => drop(self.areas.shift_remove(&area)),
+            }
+        }
+    }
+
+    fn compile(self) -> Result<Vocabulary, String> {
+        let parse = |phrases: &[String]| Phrases::parse(phrases, &self.words);
+        let at_least_one =
+            |count: Option<usize>| count.filter(|&count| count > 0).ok_or("each of `levels` must be at least 1");
+        let areas = self.areas.into_iter().filter_map(|(area, phrases)| Some((area, phrases?)));
+        Ok(Vocabulary {
+            t4_areas: at_least_one(self.levels.t4_areas)?,
+            t5_areas: at_least_one(self.levels.t5_areas)?,
+            t6_sources: at_least_one(self.levels.t6_sources)?,
+            explicit: parse(&self.explicit)?,
+            declined: parse(&self.declined)?,
+            ignore: parse(&self.ignore)?,
+            subjects: parse(&self.subjects)?,
+            not_markets: parse(&self.not_markets)?,
+            home_markets: parse(&self.home_markets)?,
+            countries: parse(&["@country".to_owned()])?,
+            sources: parse_each(self.sources, &self.words)?,
+            areas: parse_each(areas, &self.words)?,
+            jobs: parse_each(self.jobs, &self.words)?,
+        })
+    }
+}
+
+fn add_lists<K: Ord>(lists: &mut BTreeMap<K, Vec<String>>, more: BTreeMap<K, Vec<String>>) {
+    more.into_iter().for_each(|(name, phrases)| lists.entry(name).or_default().extend(phrases));
+}
+
+fn parse_each<K>(
+    named: impl IntoIterator<Item = (K, Vec<String>)>,
+    lists: &WordLists,
+) -> Result<Vec<(K, Phrases)>, String> {
+    named.into_iter().map(|(name, phrases)| Ok((name, Phrases::parse(&phrases, lists)?))).collect()
+}
