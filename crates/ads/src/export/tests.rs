@@ -52,6 +52,18 @@ fn a_file_saved_another_way_gives_the_same_sums() {
 }
 
 #[test]
+fn a_count_with_three_digits_after_its_mark_is_thousands_or_an_error() {
+    assert_eq!(sums("Search term;Clicks;Cost\na;11.000;5\n")[4], "11000");
+    assert!(error("Search term;Clicks;Cost\na;1;2,50\nb;11,000;5\n").contains("row 3, column `Clicks`"));
+}
+
+#[test]
+fn the_headers_decide_a_number_that_reads_both_ways() {
+    assert_eq!(sums("Search term,Campaign type,Match type,Interactions,Clicks,Cost\na,Search,Broad,1,1,2.206\n")[3], "2.206");
+    assert_eq!(sums("Suchbegriff,Conversions,Kosten\na,1,2.206\n")[3], "2206");
+}
+
+#[test]
 fn a_term_or_campaign_that_looks_like_a_total_is_a_row() {
     assert_eq!(sums("Search term,Cost\ntotal,1\ntotal: recall,2\nTotal: Account,9\n")[3], "3");
     assert_eq!(sums("Campaign status,Campaign,Cost\nEnabled,Total: Brand,2\nTotal: Account,,9\n")[3], "2");

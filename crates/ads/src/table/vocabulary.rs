@@ -43,7 +43,9 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    fn new(file: File) -> Self {
+    fn new(mut file: File) -> Self {
+        // A header that several languages share says nothing about the file's.
+        file.languages.sort_by_key(|code, _| code != "en");
         let languages: Vec<Language> = file.languages.into_values().collect();
         let mut headers = HashMap::new();
         for (index, language) in languages.iter().enumerate() {
