@@ -1,20 +1,131 @@
 //! `[store]`, `[apis]`, `[routes]` and `[approvals]`.
 
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use jiff::{Span, SpanRelativeTo};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+/// Where calls, keys, runs and the audit log are kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Store {}
+pub struct Store {
+    /// `sqlite://PATH` or `postgres://USER@HOST/DATABASE`. The default is `sqlite://.dudufu/dudufu.db`.
+    pub url: Option<String>,
+    /// The environment variable that holds the PostgreSQL password.
+    pub password_env: Option<String>,
+}
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Api {}
+/// An HTTP API whose operations become tools.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Api {
+    /// Its OpenAPI description, in JSON or YAML.
+    pub openapi: PathBuf,
+    /// OpenAPI overlays, applied in order.
+    #[serde(default)]
+    pub overlays: Vec<PathBuf>,
+    /// Replaces the description's server URL.
+    pub base_url: Option<String>,
+    pub auth: Option<Auth>,
+    /// The header in which the API is told the caller's verified subject.
+    pub subject_header: Option<String>,
+    /// The timeout of tools that declare none (30s if unset), and the most that one may declare.
+    pub timeout: Option<Period>,
+    /// The largest reply that is passed on. The default is 16 MiB.
+    pub max_reply_bytes: Option<usize>,
+}
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Route {}
+/// How the gate signs in to an API. Each `_env` key names the environment variable that holds a secret.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Auth {
+    Bearer {
+        token_env: String,
+    },
+    ApiKey {
+        /// The name of the header, query parameter or cookie.
+        name: String,
+        #[serde(default, rename = "in")]
+        place: KeyPlace,
+        key_env: String,
+    },
+    Basic {
+        username: String,
+        password_env: String,
+    },
+    /// The client credentials grant.
+    Oauth2 {
+        token_url: String,
+        client_id: String,
+        client_secret_env: String,
+        #[serde(default)]
+        scopes: Vec<String>,
+        audience: Option<String>,
+    },
+}
 
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum KeyPlace {
+    #[default]
+    Header,
+    Query,
+    Cookie,
+}
+
+/// A named set of scopes. Each credential belongs to one.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Route {
+    /// Scopes (`order.read`), families (`refund.*`), or `*` for every scope of `[apis]`.
+    pub scopes: Vec<String>,
+}
+
+/// Calls that wait for a person.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Approvals {}
+pub struct Approvals {
+    /// How long a call stays held. The default is 24h.
+    pub expiry: Option<Period>,
+    /// Whether a person may approve a call made in their own name. The default is true.
+    pub allow_own_calls: Option<bool>,
+    /// How many held calls one credential may have. The default is 1000.
+    pub max_pending: Option<u64>,
+    pub webhook: Option<Webhook>,
+}
+
+/// Where held calls are announced.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Webhook {
+    pub url: String,
+    /// The environment variable that holds the signing secret.
+    pub secret_env: String,
+}
+
+/// A length of time, such as `500ms`, `30s`, `15m`, `24h` or `90d`.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(with = "String")]
+pub struct Period(pub Duration);
+
+impl FromStr for Period {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+        let length = length.ok().filter(|length| length.is_positive());
+        length.map(|length| Self(length.unsigned_abs())).ok_or_else(|| format!("`{text}` is not a length of time such as 30s, 15m, 24h or 90d"))
+    }
+}
+
+impl TryFrom<String> for Period {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}

@@ -1,0 +1,228 @@
+//! The path of a call: check, record, dispatch, record.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use dudufu_ledger::{Admission, Hold, Intent, Ledger, Outcome, Rate, Record};
+use serde_json::value::RawValue;
+
+use crate::dispatch::{dispatch, patience};
+use crate::permit::{Checked, Pending};
+use crate::registry::{Binding, Entry};
+use crate::{CallId, Caller, Code, Gateway, Permit, Reason, Refusal, Reply, Status};
+
+/// Longer names, which no tool has, are cut before they are recorded.
+pub const MAX_TOOL_NAME_BYTES: usize = 128;
+const MAX_RECORDED_REASON_BYTES: usize = 1000;
+const MAX_IDEMPOTENCY_KEY_BYTES: usize = 255;
+/// How long a repeated call waits for the first, if that is still running.
+const TWIN_WAIT: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub tool: &'a str,
+    /// A JSON object, as it arrived. Empty means no arguments.
+    pub arguments: &'a [u8],
+    pub idempotency_key: Option<&'a str>,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(tool: &'a str, arguments: &'a [u8]) -> Self {
+        Self { tool, arguments, idempotency_key: None }
+    }
+}
+
+impl Gateway {
+    /// The future may be dropped at any point: a write runs on to its end, and a read is recorded as abandoned.
+    pub async fn call(&self, caller: &Arc<Caller>, request: Request<'_>) -> Reply {
+        let id = CallId::generate();
+        let _in_flight = self.0.work.token();
+        let reply = self.pass(id, caller, request).await;
+        reply.unwrap_or_else(|refusal| self.record_refusal(id, caller, request.tool, refusal))
+    }
+
+    /// Records a refusal that was made before the gate, such as of a body that is too large.
+    pub fn refuse(&self, caller: &Caller, tool: &str, refusal: Refusal) -> Reply {
+        self.record_refusal(CallId::generate(), caller, tool, refusal)
+    }
+
+    async fn pass(&self, id: CallId, caller: &Arc<Caller>, request: Request<'_>) -> Result<Reply, Refusal> {
+        if self.0.work.is_closed() {
+            return Err(Refusal::shutting_down());
+        }
+        self.ledger().ready().await?;
+        let registry = self.registry(&caller.route)?;
+        let checked = Checked::new(&registry, caller, request.tool, request.arguments)?;
+        match checked.into_read(id, caller) {
+            Ok(permit) => self.read(caller, permit).await,
+            Err(checked) => {
+                let intent = self.intent(id, caller, &checked, request.idempotency_key)?;
+                let write = self.0.work.spawn(self.clone().write(intent, checked.into_pending()));
+                Ok(write.await.unwrap_or_else(|_| Reply::ended(id, crate::dispatch::interrupted())))
+            }
+        }
+    }
+
+    async fn read(&self, caller: &Caller, permit: Permit) -> Result<Reply, Refusal> {
+        let (id, entry) = (permit.id(), permit.entry().clone());
+        if let Some(rate) = rate(caller, &entry)
+            && let Some(wait) = Box::pin(self.ledger().spend(rate)).await?
+        {
+            return Err(Refusal::rate_limited(wait));
+        }
+        let is_sensitive = entry.tool.governance.sensitive;
+        let arguments = if is_sensitive { None } else { Some(to_json(permit.checked_arguments())?) };
+        let mut trail = Trail { ledger: self.ledger(), id, caller, entry: &entry, arguments, is_recorded: false };
+        let outcome = dispatch(permit).await;
+        trail.record(&outcome);
+        // What a built-in tool returns is stored as evidence, so its record must not be lost before it.
+        if matches!(entry.binding, Binding::Builtin(_)) {
+            Box::pin(self.ledger().flush()).await?;
+        }
+        Ok(Reply::ended(id, outcome))
+    }
+
+    async fn write(self, intent: Intent, pending: Pending) -> Reply {
+        let (id, caller, tool, max_held) = (intent.id, intent.caller.clone(), intent.tool.clone(), intent.max_held);
+        let refusal = match self.ledger().admit(intent).await {
+            Ok(Admission::Claimed(claim)) => return self.run(claim, pending).await,
+            Ok(Admission::Held(call)) => {
+                self.announce(&call);
+                return call.into();
+            }
+            Ok(Admission::Repeated(call)) => {
+                return Box::pin(self.wait_while(call, TWIN_WAIT, |status| status == Status::Running)).await.into();
+            }
+            Ok(Admission::RateLimited { retry_after }) => Refusal::rate_limited(retry_after),
+            Ok(Admission::KeyReused) => Refusal::new(
+                Code::IdempotencyKeyReused,
+                "This idempotency key was used with another tool or other arguments. Use a new key for a new call.",
+            ),
+            Ok(Admission::TooManyHeld) => Refusal::new(
+                Code::TooManyHeld,
+                format!(
+                    "This credential already has {max_held} calls waiting for approval. Wait until some are decided."
+                ),
+            ),
+            Err(error) => error.into(),
+        };
+        self.record_refusal(id, &caller, &tool, refusal)
+    }
+
+    fn intent(
+        &self,
+        id: CallId,
+        caller: &Arc<Caller>,
+        checked: &Checked,
+        key: Option<&str>,
+    ) -> Result<Intent, Refusal> {
+        if key.is_some_and(|key| key.is_empty() || key.len() > MAX_IDEMPOTENCY_KEY_BYTES) {
+            let message = format!("An idempotency key has 1 to {MAX_IDEMPOTENCY_KEY_BYTES} bytes.");
+            return Err(Refusal::new(Code::InvalidIdempotencyKey, message));
+        }
+        let (entry, arguments) = (checked.entry(), checked.arguments());
+        let (tool, governance) = (&entry.tool.name, &entry.tool.governance);
+        let hold = checked.hold().map(|rule| Hold {
+            rule: rule.to_owned(),
+            prompt: governance.prompt_for(arguments.as_map()),
+            changes: match &entry.binding {
+                Binding::Builtin(handler) => handler.preview(tool, &arguments.as_map().clone().into()),
+                Binding::Http { .. } => Vec::new(),
+            },
+        });
+        let rules = &self.0.setup.load().approvals;
+        Ok(Intent {
+            id,
+            caller: caller.clone(),
+            tool: tool.clone(),
+            arguments: to_json(arguments)?,
+            digest: hash_for(caller, [tool.as_bytes(), arguments.digest().as_bytes()]),
+            idempotency_key: key.map(|key| hash_for(caller, [key.as_bytes()])),
+            contract: checked.terms(),
+            sensitive: governance.sensitive,
+            repeatable: governance.may_retry(),
+            rate: rate(caller, entry),
+            hold,
+            max_held: rules.max_pending,
+            expiry: rules.expiry,
+            patience: patience(entry),
+        })
+    }
+
+    fn record_refusal(&self, id: CallId, caller: &Caller, tool: &str, refusal: Refusal) -> Reply {
+        let mut record = Record::new(id, caller, shorten(tool, MAX_TOOL_NAME_BYTES), Status::Refused);
+        record.code = Some(refusal.code.as_str().into());
+        // Even the names of a sensitive tool's wrong arguments are the caller's own text.
+        let is_sensitive = || {
+            let registry = self.registry(&caller.route);
+            registry.is_ok_and(|registry| {
+                registry.find(caller, tool).is_ok_and(|(_, entry)| entry.tool.governance.sensitive)
+            })
+        };
+        if refusal.code != Code::InvalidArguments || !is_sensitive() {
+            record.reason = Some(shorten(&refusal.message, MAX_RECORDED_REASON_BYTES).into());
+        }
+        self.ledger().record(&record);
+        Reply::refused(id, refusal)
+    }
+}
+
+/// Leaves the one audit record of a read, even if the caller goes away while it is being sent.
+struct Trail<'a> {
+    ledger: &'a Ledger,
+    id: CallId,
+    caller: &'a Caller,
+    entry: &'a Entry,
+    arguments: Option<Box<RawValue>>,
+    is_recorded: bool,
+}
+
+impl Trail<'_> {
+    fn record(&mut self, outcome: &Outcome) {
+        let mut record = Record::new(self.id, self.caller, &self.entry.tool.name, outcome.status);
+        record.upstream_status = outcome.upstream_status;
+        record.code = outcome.reason.as_ref().map(|reason| reason.code.as_str().into());
+        if let Some(arguments) = &self.arguments {
+            record.set_arguments(arguments);
+            record.reason =
+                outcome.reason.as_ref().map(|reason| shorten(&reason.message, MAX_RECORDED_REASON_BYTES).into());
+        }
+        self.ledger.record(&record);
+        self.is_recorded = true;
+    }
+}
+
+impl Drop for Trail<'_> {
+    fn drop(&mut self) {
+        if !self.is_recorded {
+            let reason = Reason::new("abandoned", "The caller left before the reply.");
+            self.record(&Outcome::without_result(Status::Failed, reason));
+        }
+    }
+}
+
+fn rate(caller: &Caller, entry: &Entry) -> Option<Rate> {
+    let limit = entry.tool.governance.rate_limit?;
+    // By credential alone, so that a token which holds several routes has one allowance.
+    let bucket =
+        blake3::Hasher::new().update(entry.tool.name.as_bytes()).update(b" ").update(caller.id.as_bytes()).finalize();
+    Some(Rate { bucket, count: limit.count.get(), window: limit.window })
+}
+
+/// A hash of `parts` that no other caller can produce.
+fn hash_for<const N: usize>(caller: &Caller, parts: [&[u8]; N]) -> blake3::Hash {
+    let identity = [Some(&caller.id), caller.subject.as_ref(), caller.run.as_ref()];
+    let mut hasher = blake3::Hasher::new();
+    for part in identity.map(|part| part.map_or(&b""[..], String::as_bytes)).into_iter().chain(parts) {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+    }
+    hasher.finalize()
+}
+
+fn to_json(arguments: &dudufu_contract::Arguments) -> Result<Box<RawValue>, Refusal> {
+    serde_json::value::to_raw_value(arguments).map_err(|error| Refusal::new(Code::InvalidArguments, error.to_string()))
+}
+
+pub fn shorten(text: &str, bytes: usize) -> &str {
+    text.split_at(text.floor_char_boundary(bytes)).0
+}

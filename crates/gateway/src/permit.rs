@@ -1,0 +1,121 @@
+//! The decision, and the only two ways to a [`Permit`]: an allowed read, or the ledger's claim of a stored call.
+
+use std::sync::{Arc, OnceLock};
+
+use dudufu_contract::Arguments;
+use dudufu_ledger::Claim;
+use dudufu_policy::Decision;
+use serde_json::Value;
+
+use crate::registry::{Entry, Registry, Route};
+use crate::{CallId, Caller, Code, Refusal};
+
+/// Leave to dispatch one call once. It owns the checked arguments, and cannot be cloned or built elsewhere.
+pub struct Permit {
+    id: CallId,
+    caller: Arc<Caller>,
+    entry: Arc<Entry>,
+    arguments: Arguments,
+    value: OnceLock<Value>,
+    approved_by: Option<String>,
+}
+
+/// A call that its caller may make, with arguments that its tool accepts.
+pub struct Checked<'a> {
+    route: &'a Route,
+    entry: &'a Arc<Entry>,
+    arguments: Arguments,
+    /// The rule that holds it for a person, if one does.
+    hold: Option<String>,
+}
+
+/// A checked call that may be dispatched only once the ledger has claimed it.
+pub struct Pending {
+    entry: Arc<Entry>,
+    arguments: Arguments,
+}
+
+impl<'a> Checked<'a> {
+    /// Finds the tool on the caller's route, validates the arguments, and decides.
+    pub fn new(registry: &'a Registry, caller: &Caller, tool: &str, arguments: &[u8]) -> Result<Self, Refusal> {
+        let (route, entry) = registry.find(caller, tool)?;
+        let invalid = |why: dudufu_contract::Invalid| Refusal::new(Code::InvalidArguments, why.to_string());
+        let arguments = entry.tool.validate(arguments).map_err(invalid)?;
+        let hold = match entry.tool.governance.decide(route.access(caller), arguments.as_map()) {
+            Decision::Allow => None,
+            Decision::Hold(rule) => Some(rule.to_string()),
+            Decision::Refuse(why) => return Err(route.refusal(why, caller, tool)),
+        };
+        Ok(Self { route, entry, arguments, hold })
+    }
+
+    pub fn entry(&self) -> &'a Entry {
+        self.entry
+    }
+
+    pub fn arguments(&self) -> &Arguments {
+        &self.arguments
+    }
+
+    pub fn hold(&self) -> Option<&str> {
+        self.hold.as_deref()
+    }
+
+    pub fn terms(&self) -> String {
+        self.route.terms(self.entry)
+    }
+
+    /// A read that no rule holds needs no claim. Any other call is handed back.
+    pub fn into_read(self, id: CallId, caller: &Arc<Caller>) -> Result<Permit, Self> {
+        if self.hold.is_some() || !self.entry.tool.governance.readonly {
+            return Err(self);
+        }
+        Ok(self.into_pending().permit(id, caller.clone(), None))
+    }
+
+    pub fn into_pending(self) -> Pending {
+        Pending { entry: self.entry.clone(), arguments: self.arguments }
+    }
+}
+
+impl Pending {
+    pub fn claimed(self, claim: &Claim) -> Permit {
+        let call = claim.call();
+        self.permit(call.id, Arc::new(call.caller.clone()), call.decided_by.clone())
+    }
+
+    fn permit(self, id: CallId, caller: Arc<Caller>, approved_by: Option<String>) -> Permit {
+        Permit { id, caller, entry: self.entry, arguments: self.arguments, value: OnceLock::new(), approved_by }
+    }
+}
+
+impl Permit {
+    pub fn id(&self) -> CallId {
+        self.id
+    }
+
+    pub fn tool(&self) -> &str {
+        &self.entry.tool.name
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    pub fn arguments(&self) -> &Value {
+        self.value.get_or_init(|| self.arguments.as_map().clone().into())
+    }
+
+    /// The person who approved the call, if it was held.
+    pub fn approved_by(&self) -> Option<&str> {
+        self.approved_by.as_deref()
+    }
+
+    pub(crate) fn entry(&self) -> &Arc<Entry> {
+        &self.entry
+    }
+
+    pub(crate) fn checked_arguments(&self) -> &Arguments {
+        &self.arguments
+    }
+}

@@ -1,0 +1,126 @@
+//! Why the gate says no: to an agent's call, or to a person's decision.
+
+use std::time::Duration;
+
+use crate::Status;
+
+/// Nothing was sent. The message tells a model what to correct, and repeats no argument's value.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: Code,
+    pub message: String,
+    pub(crate) retry_after: Option<Duration>,
+}
+
+impl Refusal {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), retry_after: None }
+    }
+
+    pub(crate) fn rate_limited(wait: Duration) -> Self {
+        let seconds = wait.as_millis().div_ceil(1000);
+        let message = format!("This tool's rate limit is used up. Try again in {seconds} s.");
+        Self { retry_after: Some(wait), ..Self::new(Code::RateLimited, message) }
+    }
+
+    pub(crate) fn shutting_down() -> Self {
+        Self::new(Code::Unavailable, "This node is shutting down. Nothing was sent; try again.")
+    }
+}
+
+impl From<dudufu_ledger::Error> for Refusal {
+    fn from(error: dudufu_ledger::Error) -> Self {
+        Self::new(Code::Unavailable, format!("The call cannot be recorded, so nothing was sent: {error}"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Code {
+    UnknownRoute,
+    WrongRoute,
+    UnknownTool,
+    /// Shown to the caller as an unknown tool.
+    OutOfScope,
+    SubjectRequired,
+    TooLarge,
+    InvalidArguments,
+    InvalidIdempotencyKey,
+    IdempotencyKeyReused,
+    RateLimited,
+    TooManyHeld,
+    /// A built-in tool turned the call down.
+    Rejected,
+    Unavailable,
+}
+
+impl Code {
+    pub fn as_str(self) -> &'static str {
+        self.describe().0
+    }
+
+    pub fn http_status(self) -> u16 {
+        self.describe().1
+    }
+
+    fn describe(self) -> (&'static str, u16) {
+        match self {
+            Self::UnknownRoute => ("unknown_route", 404),
+            Self::WrongRoute => ("wrong_route", 403),
+            Self::UnknownTool => ("unknown_tool", 404),
+            Self::OutOfScope => ("out_of_scope", 404),
+            Self::SubjectRequired => ("subject_required", 403),
+            Self::TooLarge => ("too_large", 413),
+            Self::InvalidArguments => ("invalid_arguments", 422),
+            Self::InvalidIdempotencyKey => ("invalid_idempotency_key", 400),
+            Self::IdempotencyKeyReused => ("idempotency_key_reused", 409),
+            Self::RateLimited => ("rate_limited", 429),
+            Self::TooManyHeld => ("too_many_held", 429),
+            Self::Rejected => ("rejected", 422),
+            Self::Unavailable => ("unavailable", 503),
+        }
+    }
+}
+
+/// Why a call could not be read, approved, denied or settled.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no such call")]
+    NotFound,
+    /// The call is not waiting for this decision.
+    #[error("the call is {status}, so there is nothing of this kind to decide")]
+    Conflict { status: Status },
+    #[error("{0}")]
+    Forbidden(String),
+    /// What the approval took for granted has changed, and the call has been denied.
+    #[error("{0}")]
+    Changed(String),
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+impl Error {
+    pub fn code(&self) -> &'static str {
+        self.describe().0
+    }
+
+    pub fn http_status(&self) -> u16 {
+        self.describe().1
+    }
+
+    fn describe(&self) -> (&'static str, u16) {
+        match self {
+            Self::NotFound => ("not_found", 404),
+            Self::Conflict { .. } => ("conflict", 409),
+            Self::Forbidden(_) => ("forbidden", 403),
+            Self::Changed(_) => ("changed", 409),
+            Self::Unavailable(_) => ("unavailable", 503),
+        }
+    }
+}
+
+impl From<dudufu_ledger::Error> for Error {
+    fn from(error: dudufu_ledger::Error) -> Self {
+        Self::Unavailable(error.to_string())
+    }
+}

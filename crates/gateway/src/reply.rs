@@ -1,0 +1,68 @@
+//! What a caller is told about a call.
+
+use dudufu_ledger::{Call, Outcome};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use crate::{CallId, Code, Reason, Refusal, Status};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Reply {
+    pub id: CallId,
+    pub status: Status,
+    /// The upstream's body, unchanged if it is JSON.
+    pub result: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream_status: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// When a held call expires.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires: Option<Timestamp>,
+    /// Seconds until a rate limit admits another call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u64>,
+    #[serde(skip)]
+    refusal: Code,
+}
+
+impl Reply {
+    pub(crate) fn ended(id: CallId, Outcome { status, result, upstream_status, reason }: Outcome) -> Self {
+        Self { id, status, result, upstream_status, reason, expires: None, retry_after: None, refusal: Code::Rejected }
+    }
+
+    pub(crate) fn refused(id: CallId, refusal: Refusal) -> Self {
+        // A caller cannot tell a tool that it may not call from one that does not exist.
+        let code = if refusal.code == Code::OutOfScope { Code::UnknownTool } else { refusal.code };
+        let outcome = Outcome::without_result(Status::Refused, Reason::new(code.as_str(), refusal.message));
+        let retry_after = refusal.retry_after.map(|wait| wait.as_secs() + u64::from(wait.subsec_nanos() > 0));
+        Self { retry_after, refusal: code, ..Self::ended(id, outcome) }
+    }
+
+    /// The status of the HTTP reply to the call itself.
+    pub fn http_status(&self) -> u16 {
+        match self.status {
+            Status::Done => 200,
+            Status::Held | Status::Running => 202,
+            Status::Refused => self.refusal.http_status(),
+            Status::Denied => 403,
+            Status::Expired => 410,
+            Status::Failed | Status::Unknown => 502,
+        }
+    }
+}
+
+impl From<Call> for Reply {
+    fn from(Call { id, status, result, upstream_status, mut reason, deadline, .. }: Call) -> Self {
+        let is_held = status == Status::Held;
+        if let Some(Reason { message, .. }) = reason.as_mut().filter(|_| is_held) {
+            *message =
+                format!("Not executed: {message}. It will run if a person approves it, so do not send it again.");
+        }
+        Self {
+            expires: is_held.then_some(deadline),
+            ..Self::ended(id, Outcome { status, result, upstream_status, reason })
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! A pooled HTTP client. It follows no redirect, and repeats only a request of which no byte has been written.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::USER_AGENT;
+use http::uri::Scheme;
+use http::{HeaderValue, Request, Uri, response};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy;
+use hyper_util::client::legacy::connect::{Connect, HttpConnector};
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+
+use crate::SetupError;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Shorter than the five seconds of common servers: a write on a connection that is just being closed ends unknown.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
+const AGENT: HeaderValue = HeaderValue::from_static(concat!("dudufu/", env!("CARGO_PKG_VERSION")));
+
+type Pool<C> = legacy::Client<C, Full<Bytes>>;
+
+/// Each pool is built on first use, since the system's root certificates take time and memory.
+#[derive(Clone, Default)]
+pub struct Client(Arc<Pools>);
+
+#[derive(Default)]
+struct Pools {
+    plain: OnceLock<Pool<HttpConnector>>,
+    secure: OnceLock<Result<Pool<HttpsConnector<HttpConnector>>, rustls::Error>>,
+}
+
+pub struct Response {
+    pub head: response::Parts,
+    pub body: Result<Bytes, Incomplete>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Incomplete {
+    TooLarge,
+    CutOff,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum NoResponse {
+    /// The server cannot have seen the request.
+    #[error("{0}")]
+    NotSent(String),
+    #[error("{0}")]
+    Lost(String),
+}
+
+impl Client {
+    pub async fn exchange(&self, mut request: Request<Bytes>, max_bytes: usize) -> Result<Response, NoResponse> {
+        request.headers_mut().entry(USER_AGENT).or_insert(AGENT);
+        let request = request.map(Full::new);
+        let sent = if request.uri().scheme() == Some(&Scheme::HTTPS) {
+            let pool = self.0.secure.get_or_init(secure_pool).as_ref();
+            pool.map_err(|error| NoResponse::NotSent(error.to_string()))?.request(request)
+        } else {
+            self.0.plain.get_or_init(|| pool(connector())).request(request)
+        };
+        let (head, body) = sent.await.map_err(no_response)?.into_parts();
+        let body = Limited::new(body, max_bytes).collect().await.map(|body| body.to_bytes());
+        let body = body
+            .map_err(|error| if error.is::<LengthLimitError>() { Incomplete::TooLarge } else { Incomplete::CutOff });
+        Ok(Response { head, body })
+    }
+}
+
+fn no_response(error: legacy::Error) -> NoResponse {
+    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    if error.is_connect() { NoResponse::NotSent(cause) } else { NoResponse::Lost(cause) }
+}
+
+fn connector() -> HttpConnector {
+    let mut connector = HttpConnector::new();
+    connector.set_nodelay(true);
+    connector.set_connect_timeout(Some(CONNECT_TIMEOUT));
+    connector.enforce_http(false);
+    connector
+}
+
+fn pool<C: Connect + Clone>(connector: C) -> Pool<C> {
+    legacy::Client::builder(TokioExecutor::new())
+        .pool_timer(TokioTimer::new())
+        .pool_idle_timeout(IDLE_TIMEOUT)
+        .build(connector)
+}
+
+fn secure_pool() -> Result<Pool<HttpsConnector<HttpConnector>>, rustls::Error> {
+    let tls =
+        HttpsConnectorBuilder::new().with_provider_and_platform_verifier(rustls::crypto::aws_lc_rs::default_provider());
+    let tls = tls.map_err(|error| rustls::Error::General(error.to_string()))?;
+    Ok(pool(tls.https_only().enable_http1().wrap_connector(connector())))
+}
+
+/// The error does not repeat the URL, which may hold a secret.
+pub fn parse_url(text: &str) -> Result<Uri, SetupError> {
+    let url = text
+        .parse::<Uri>()
+        .ok()
+        .filter(|url| matches!(url.scheme_str(), Some("http" | "https")) && !text.contains('#'));
+    match url {
+        Some(url) if url.authority().is_some_and(|authority| authority.as_str().contains('@')) => {
+            Err(SetupError("a URL has a user name or password in it\nhint: name the secret under `auth`".into()))
+        }
+        Some(url) => Ok(url),
+        None => Err(SetupError(
+            "a URL is not understood\nhint: write it in full, such as https://api.example.com/v1".into(),
+        )),
+    }
+}
