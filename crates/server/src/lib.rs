@@ -1,1 +1,24 @@
 //! Serves the gate over MCP and REST, and turns credentials into a caller.
+//!
+//! A request passes `net` (limits, Host and Origin), then `identity`, then `mcp` or `rest`, and reaches the gate
+//! through `state`. Nothing here decides whether a call may run.
+
+mod identity;
+pub mod limits;
+mod loopback;
+mod mcp;
+mod menu;
+mod metrics;
+mod net;
+mod problem;
+mod rest;
+mod server;
+mod settings;
+mod state;
+
+pub use identity::Provider;
+pub use loopback::Loopback;
+pub use mcp::{Answer, Host, HostReply, HostTool, Question, serve_host};
+pub use menu::Listing;
+pub use server::Server;
+pub use settings::{Settings, SettingsError};

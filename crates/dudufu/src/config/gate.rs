@@ -82,6 +82,9 @@ pub enum KeyPlace {
 pub struct Route {
     /// Scopes (`order.read`), families (`refund.*`), or `*` for every scope of `[apis]`.
     pub scopes: Vec<String>,
+    /// How MCP clients are shown the tools.
+    #[serde(default)]
+    pub listing: dudufu_server::Listing,
 }
 
 /// Calls that wait for a person.

@@ -1,12 +1,48 @@
 //! `[server]` and `[identity]`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
+use url::Url;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Server {}
+pub struct Server {
+    /// Where clients reach the server through a proxy, such as `https://gate.example.com`.
+    #[schemars(with = "Option<String>")]
+    pub public_url: Option<Url>,
+    /// Host names to answer to, besides `localhost`, IP addresses and that of `public_url`.
+    pub allowed_hosts: Vec<String>,
+    /// The environment variable with a bearer token that may read `/metrics` and nothing else.
+    pub metrics_token_env: Option<String>,
+}
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Identity {}
+/// The identity provider whose JWTs count as credentials.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Identity {
+    /// The tokens' `iss`, exactly.
+    pub issuer: String,
+    /// The `aud` of agents' tokens.
+    pub audience: Audience,
+    /// The `aud` of approvers' tokens. Without it, no token approves.
+    pub approver_audience: Option<String>,
+    /// Where the signing keys are. By default, the issuer's OpenID discovery document says.
+    #[schemars(with = "Option<String>")]
+    pub jwks_url: Option<Url>,
+    /// The claim that names the person. By default `sub`.
+    pub subject_claim: Option<String>,
+    /// The claim whose values grant routes. By default `route`.
+    pub route_claim: Option<String>,
+    /// From values of the route claim to routes. Without it, the values are the routes' names.
+    #[serde(default)]
+    pub routes: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+pub enum Audience {
+    One(String),
+    Several(Vec<String>),
+}

@@ -4,3 +4,4 @@ pub mod ads;
 pub mod gate;
 pub mod research;
 pub mod runs;
+pub mod server;

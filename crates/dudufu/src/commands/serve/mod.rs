@@ -1,13 +1,123 @@
 //! `dudufu serve` and `mcp`.
 
+mod logs;
+mod reload;
+mod signals;
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, bail};
+use axum::Router;
+use dudufu_gateway::{Caller, Gateway, Identity};
+use dudufu_server::Server;
+use rmcp::transport::io::stdio_pipes;
+use secrecy::{ExposeSecret, SecretString};
+use tokio::net::TcpListener;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::config::Config;
 use crate::context::Context;
 use crate::output::Exit;
+use crate::wiring;
+
+const KEY_VARIABLE: &str = "DUDUFU_KEY";
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Serve the configured routes over MCP and REST
+    #[command(after_help = "Example:\n  dudufu keys create --route support\n  dudufu serve --listen 127.0.0.1:7700")]
+    Serve {
+        /// The address and port; port 0 takes a free one
+        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7700")]
+        listen: String,
+    },
+    /// Serve MCP on standard input and output
+    #[command(after_help = "With a key in DUDUFU_KEY, calls are made as that key's subject.\n\n\
+        Example:\n  claude mcp add shop -- dudufu mcp --route support --config /path/to/dudufu.toml")]
+    Mcp {
+        /// The route whose tools to offer
+        #[arg(long)]
+        route: String,
+    },
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        logs::start(context.json)?;
+        let runtime = tokio::runtime::Runtime::new()?;
+        let outcome = runtime.block_on(async {
+            match self {
+                Self::Serve { listen } => serve(context, &listen).await,
+                Self::Mcp { route } => serve_stdio(context, route).await,
+            }
+        });
+        // A read of standard input cannot be cancelled, and would hold up an ordinary shutdown.
+        runtime.shutdown_background();
+        outcome.map(|()| Exit::Success)
     }
+}
+
+/// The gate and its server, which follow edits to the configuration for as long as this lives.
+pub struct Running {
+    pub config: Config,
+    pub gateway: Gateway,
+    pub server: Server,
+    _reloading: AbortOnDropHandle<()>,
+}
+
+impl Running {
+    pub async fn start(context: &Context) -> anyhow::Result<Self> {
+        let config = context.config()?;
+        let (settings, setup) = (wiring::server::settings(&config)?, wiring::gate::setup(&config)?);
+        let watched = reload::Watched::new(&config, &setup);
+        let gateway = wiring::gate::builtin_gateway(&config).await?;
+        gateway.reload(setup);
+        let server = Server::new(gateway.clone(), settings);
+        let reloading = tokio::spawn(watched.follow(context.clone(), server.clone(), signals::hangups()?));
+        Ok(Self { config, gateway, server, _reloading: AbortOnDropHandle::new(reloading) })
+    }
+
+    /// Serves MCP, REST and `pages` until the process is told to stop.
+    pub async fn serve(self, listener: TcpListener, pages: Router) -> anyhow::Result<()> {
+        let stop = signals::stop()?;
+        let address = listener.local_addr()?;
+        tracing::info!(url = format!("http://{address}"), routes = self.gateway.routes().join(", "), "listening");
+        self.server.serve(listener, pages, stop).await;
+        tracing::info!("stopped");
+        Ok(())
+    }
+}
+
+pub async fn bind(address: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|error| {
+        anyhow::anyhow!("cannot listen on {address}: {error}\nhint: give --listen a free port, such as 127.0.0.1:7701")
+    })
+}
+
+async fn serve(context: &Context, listen: &str) -> anyhow::Result<()> {
+    let running = Running::start(context).await?;
+    running.serve(bind(listen).await?, Router::new()).await
+}
+
+async fn serve_stdio(context: &Context, route: String) -> anyhow::Result<()> {
+    let running = Running::start(context).await?;
+    let routes = running.gateway.routes();
+    if !routes.contains(&route) {
+        bail!("there is no [routes.{route}]\nhint: the configured routes are [{}]; see --config", routes.join(", "));
+    }
+    let key = std::env::var(KEY_VARIABLE).ok().filter(|key| !key.is_empty()).map(|key| SecretString::from(key.trim()));
+    let caller = match &key {
+        Some(key) => match running.gateway.ledger().authenticate(key.expose_secret()).await? {
+            Some(Identity::Agent(caller)) if caller.route == route => caller,
+            _ => bail!("{KEY_VARIABLE} is no valid key of this route\nhint: dudufu keys create --route {route}"),
+        },
+        None => Arc::new(Caller { id: format!("stdio:{route}"), route, subject: None, run: None }),
+    };
+    let (input, output) = stdio_pipes();
+    let served = tokio::select! {
+        served = running.server.serve_lines(caller, key, input, output) => served,
+        () = signals::stop()? => Ok(()),
+    };
+    running.gateway.drain().await;
+    served.context("the MCP session failed")
 }

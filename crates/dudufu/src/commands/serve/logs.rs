@@ -1,0 +1,24 @@
+//! Logs on standard error: lines of JSON, or text on a terminal.
+
+use std::io::{IsTerminal, stderr};
+
+use anyhow::anyhow;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+pub fn start(json: bool) -> anyhow::Result<()> {
+    let level = match std::env::var("DUDUFU_LOG") {
+        Ok(level) => level.parse().map_err(|_| anyhow!("DUDUFU_LOG is `{level}`\nhint: use warn, info or debug"))?,
+        Err(_) => LevelFilter::INFO,
+    };
+    // Libraries log whole requests, arguments and credentials included, so only our own crates are heard.
+    let ours = tracing_subscriber::registry().with(Targets::new().with_target("dudufu", level));
+    let lines = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false).log_internal_errors(false);
+    if json || !stderr().is_terminal() {
+        ours.with(lines.json().flatten_event(true)).try_init()?;
+    } else {
+        ours.with(lines).try_init()?;
+    }
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! The identity provider's signing keys, fetched when needed and followed as they rotate.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use arc_swap::ArcSwapOption;
+use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
+use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::time::Instant;
+use url::{Host, Url};
+
+/// A key that the provider withdrew is trusted for at most this long.
+const MAX_AGE: Duration = Duration::from_secs(300);
+/// While the provider cannot be reached, the keys last fetched serve for this long.
+const MAX_AGE_IN_OUTAGE: Duration = Duration::from_secs(3600);
+/// However many unknown keys tokens name, the provider is asked no more often.
+const MIN_INTERVAL: Duration = Duration::from_secs(1);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_DOCUMENT_BYTES: usize = 1024 * 1024;
+
+#[derive(Debug, thiserror::Error)]
+enum FetchError {
+    #[error(transparent)]
+    Http(#[from] reqwest::Error),
+    #[error("the reply is not the expected JSON: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("the reply is larger than {MAX_DOCUMENT_BYTES} bytes")]
+    TooLarge,
+    #[error("the discovery document names {0}, which is not https")]
+    Insecure(Url),
+}
+
+pub(super) enum Source {
+    Keys(Url),
+    /// An OpenID discovery document that names the keys' address.
+    Discovery(Url),
+}
+
+pub(super) struct Jwks {
+    source: Source,
+    keys: ArcSwapOption<KeySet>,
+    /// When the last fetch began. Held during a fetch, so that there is one at a time.
+    last_attempt: tokio::sync::Mutex<Option<Instant>>,
+}
+
+pub(super) struct KeySet {
+    keys: Vec<(Jwk, DecodingKey)>,
+    fetched: Instant,
+}
+
+impl KeySet {
+    pub fn candidates<'a>(&'a self, header: &'a Header) -> impl Iterator<Item = &'a DecodingKey> {
+        let named = |jwk: &Jwk| header.kid.is_none() || jwk.common.key_id == header.kid;
+        self.keys.iter().filter(move |(jwk, key)| named(jwk) && key.family() == header.alg.family()).map(|(_, key)| key)
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        self.fetched.elapsed() < MAX_AGE
+    }
+}
+
+impl Jwks {
+    pub fn new(source: Source) -> Self {
+        Self { source, keys: ArcSwapOption::empty(), last_attempt: tokio::sync::Mutex::default() }
+    }
+
+    pub fn is_current(&self, keys: &Arc<KeySet>) -> bool {
+        keys.is_fresh() && self.keys.load().as_ref().is_some_and(|current| Arc::ptr_eq(current, keys))
+    }
+
+    /// The keys to check a token against; none if the provider has not been reached lately.
+    pub async fn for_token(&self, header: &Header) -> Option<Arc<KeySet>> {
+        let usable = || self.keys.load_full().filter(|keys| keys.fetched.elapsed() < MAX_AGE_IN_OUTAGE);
+        let arrived = Instant::now();
+        match usable().filter(|keys| keys.candidates(header).next().is_some()) {
+            Some(keys) if keys.is_fresh() => return Some(keys),
+            // One caller renews old keys, and the others do not queue behind it.
+            Some(_) => {
+                if let Ok(mut last) = self.last_attempt.try_lock()
+                    && last.is_none_or(|last| last.elapsed() > 2 * FETCH_TIMEOUT)
+                {
+                    self.refresh(&mut last).await;
+                }
+            }
+            None => {
+                let mut last = self.last_attempt.lock().await;
+                if last.is_none_or(|last| last < arrived) {
+                    tokio::time::sleep_until(last.map_or(arrived, |last| last + MIN_INTERVAL)).await;
+                    self.refresh(&mut last).await;
+                }
+            }
+        }
+        usable()
+    }
+
+    async fn refresh(&self, last_attempt: &mut Option<Instant>) {
+        *last_attempt = Some(Instant::now());
+        match self.fetch().await {
+            Ok(keys) => self.keys.store(Some(Arc::new(keys))),
+            Err(error) => tracing::error!(%error, "cannot fetch the identity provider's keys"),
+        }
+    }
+
+    async fn fetch(&self) -> Result<KeySet, FetchError> {
+        #[derive(Deserialize)]
+        struct Discovery {
+            jwks_uri: Url,
+        }
+        #[derive(Deserialize)]
+        struct Published {
+            keys: Vec<Value>,
+        }
+        let client =
+            reqwest::Client::builder().timeout(FETCH_TIMEOUT).redirect(reqwest::redirect::Policy::none()).build()?;
+        let url = match &self.source {
+            Source::Keys(url) => url.clone(),
+            Source::Discovery(url) => get::<Discovery>(&client, url).await?.jwks_uri,
+        };
+        if !is_secure(&url) {
+            return Err(FetchError::Insecure(url));
+        }
+        let published = get::<Published>(&client, &url).await?;
+        Ok(KeySet { keys: published.keys.into_iter().filter_map(signing_key).collect(), fetched: Instant::now() })
+    }
+}
+
+/// Leaves out keys of unknown kinds, and shared secrets: anyone could sign with a published one.
+fn signing_key(published: Value) -> Option<(Jwk, DecodingKey)> {
+    let jwk: Jwk = serde_json::from_value(published).ok()?;
+    let key = DecodingKey::from_jwk(&jwk).ok()?;
+    let signs = matches!(jwk.common.public_key_use, None | Some(PublicKeyUse::Signature));
+    (signs && key.family() != AlgorithmFamily::Hmac).then_some((jwk, key))
+}
+
+async fn get<T: DeserializeOwned>(client: &reqwest::Client, url: &Url) -> Result<T, FetchError> {
+    let mut response = client.get(url.clone()).send().await?.error_for_status()?;
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        body.extend_from_slice(&chunk);
+        if body.len() > MAX_DOCUMENT_BYTES {
+            return Err(FetchError::TooLarge);
+        }
+    }
+    Ok(serde_json::from_slice(&body)?)
+}
+
+/// Whether nobody on the way can swap the keys.
+pub(super) fn is_secure(url: &Url) -> bool {
+    let is_loopback = match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    };
+    url.scheme() == "https" || (url.scheme() == "http" && is_loopback)
+}

@@ -1,0 +1,48 @@
+//! One caller's MCP endpoint inside this process, for an agent that it starts.
+
+use std::io;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use dudufu_gateway::{Caller, Gateway};
+use secrecy::SecretString;
+use tokio::net::TcpListener;
+use tokio_util::task::AbortOnDropHandle;
+use uuid::Uuid;
+
+use crate::menu::Listing;
+use crate::server::{mcp_routes, serve_checked};
+use crate::settings::Settings;
+use crate::state::State;
+
+/// The endpoint and its token live only in memory. Dropping this closes the port and every connection to it.
+pub struct Loopback {
+    url: String,
+    token: SecretString,
+    _serving: AbortOnDropHandle<()>,
+}
+
+impl Loopback {
+    pub async fn start(gateway: Gateway, caller: Arc<Caller>) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let url = format!("http://{}/mcp/{}", listener.local_addr()?, caller.route);
+        let token = Uuid::new_v4().simple().to_string();
+
+        let mut settings = Settings::default();
+        settings.list(&caller.route, Listing::All);
+        let sole_caller = Some((blake3::hash(token.as_bytes()), caller));
+        let state = Arc::new(State { sole_caller, ..State::new(gateway, settings) });
+        let routes = mcp_routes().with_state(state.clone());
+        let serving = tokio::spawn(serve_checked(state, listener, routes, std::future::pending()));
+        Ok(Self { url, token: token.into(), _serving: AbortOnDropHandle::new(serving) })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// To be sent as `Authorization: Bearer TOKEN`.
+    pub fn token(&self) -> &SecretString {
+        &self.token
+    }
+}

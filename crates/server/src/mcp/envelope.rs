@@ -1,0 +1,81 @@
+//! A `tools/call` request, read without building its arguments.
+//!
+//! The SDK parses arguments into a map, where a repeated key would be lost before the gate could refuse it. So on
+//! every transport the gate gets the text that the client sent.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+/// Deriving `Deserialize` refuses a repeated field, so there is no doubt about which one counts.
+#[derive(Deserialize)]
+pub(super) struct Envelope<'a> {
+    #[serde(borrow)]
+    jsonrpc: Cow<'a, str>,
+    #[serde(borrow)]
+    pub id: &'a RawValue,
+    #[serde(borrow)]
+    method: Cow<'a, str>,
+    #[serde(borrow)]
+    pub params: Params<'a>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Params<'a> {
+    #[serde(borrow)]
+    pub name: Cow<'a, str>,
+    #[serde(borrow)]
+    arguments: Option<&'a RawValue>,
+    #[serde(borrow, default, rename = "_meta")]
+    pub meta: Meta<'a>,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct Meta<'a> {
+    #[serde(borrow, rename = "io.modelcontextprotocol/protocolVersion")]
+    pub version: Option<&'a str>,
+    #[serde(borrow, rename = "io.modelcontextprotocol/clientCapabilities")]
+    pub capabilities: Option<&'a RawValue>,
+    #[serde(rename = "dudufu/idempotencyKey")]
+    pub idempotency_key: Option<String>,
+}
+
+impl<'a> Envelope<'a> {
+    pub fn parse(message: &'a [u8]) -> Option<Self> {
+        let envelope: Self = serde_json::from_str(str::from_utf8(message).ok()?).ok()?;
+        let id = envelope.id.get();
+        let has_id = id.starts_with('"') || id.parse::<i64>().is_ok();
+        (has_id && envelope.jsonrpc == "2.0" && envelope.method == "tools/call").then_some(envelope)
+    }
+
+    pub fn arguments(&self) -> &'a str {
+        self.params.arguments.map_or("{}", RawValue::get)
+    }
+
+    pub fn as_sent(&self) -> AsSent {
+        AsSent { arguments: self.arguments().into(), idempotency_key: self.params.meta.idempotency_key.clone() }
+    }
+}
+
+/// Travels beside a request through the SDK.
+#[derive(Clone)]
+pub(super) struct AsSent {
+    pub arguments: Arc<str>,
+    pub idempotency_key: Option<String>,
+}
+
+impl AsSent {
+    pub fn of(context: &RequestContext<RoleServer>) -> Result<&Self, ErrorData> {
+        let over_http = || context.extensions.get::<http::request::Parts>()?.extensions.get();
+        context.extensions.get().or_else(over_http).ok_or_else(|| {
+            ErrorData::invalid_request(
+                "a field of the request, its params or their _meta is repeated or mistyped",
+                None,
+            )
+        })
+    }
+}

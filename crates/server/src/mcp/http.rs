@@ -1,0 +1,110 @@
+//! MCP over Streamable HTTP, without sessions, so that any node can answer any request.
+//!
+//! A `tools/call` that is plainly in order is answered here, since the SDK's transport costs several times the
+//! call itself. Everything else goes to the SDK, which also words every protocol error.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Path, State as Shared};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::request::Parts;
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode};
+use rmcp::model::ProtocolVersion;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::envelope::Envelope;
+use super::route::Session;
+use crate::identity::on_route;
+use crate::net::read_body;
+use crate::problem::{Problem, json_response};
+use crate::rest::{idempotency_key, reply};
+use crate::state::State;
+
+static VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
+static METHOD: HeaderName = HeaderName::from_static("mcp-method");
+static NAME: HeaderName = HeaderName::from_static("mcp-name");
+
+pub(crate) async fn endpoint(
+    Shared(state): Shared<Arc<State>>,
+    Path(route): Path<String>,
+    request: Request<Body>,
+) -> Result<Response, Problem> {
+    let (mut head, body) = request.into_parts();
+    let caller = state.any_agent(&head, &route).await?;
+    let body = match read_body(body).await {
+        Ok(body) => body,
+        Err(problem) => return Ok(reply(&state.refuse(&caller, "", problem))),
+    };
+    let mut envelope = Envelope::parse(&body);
+    if let Err(problem) = on_route(&caller, &route) {
+        return Ok(match envelope {
+            Some(call) => reply(&state.refuse(&caller, &call.params.name, problem)),
+            None => problem.into_response(),
+        });
+    }
+    let session = Session { state, caller, key: None };
+    if let Some(call) = &mut envelope {
+        if call.params.meta.idempotency_key.is_none() {
+            call.params.meta.idempotency_key = idempotency_key(&head.headers)?.map(str::to_owned);
+        }
+        if let Some(version) = plain_version(&head, call) {
+            return Ok(answer(&session, call, version).await);
+        }
+        head.extensions.insert(call.as_sent());
+    }
+    Ok(Box::pin(hand_to_sdk(session, head, body.clone())).await)
+}
+
+/// The protocol version of a call whose headers need no second look.
+fn plain_version(head: &Parts, call: &Envelope) -> Option<&'static ProtocolVersion> {
+    let (headers, meta) = (&head.headers, &call.params.meta);
+    let media_type = sole(headers, &CONTENT_TYPE)?.split(';').next()?;
+    if head.method != Method::POST || media_type != "application/json" {
+        return None;
+    }
+    // The header came with 2025-06-18.
+    let named = if headers.contains_key(&VERSION) { sole(headers, &VERSION)? } else { "2025-03-26" };
+    let version = ProtocolVersion::KNOWN_VERSIONS.iter().find(|known| known.as_str() == named)?;
+    let is_plain = if version.has_initialize() {
+        meta.version.is_none()
+    } else {
+        meta.version == Some(named)
+            && meta.capabilities.is_some_and(|capabilities| capabilities.get().starts_with('{'))
+            && sole(headers, &METHOD) == Some("tools/call")
+            && sole(headers, &NAME) == Some(&call.params.name)
+    };
+    is_plain.then_some(version)
+}
+
+fn sole<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Option<&'a str> {
+    let mut values = headers.get_all(name).iter();
+    values.next().filter(|_| values.next().is_none())?.to_str().ok()
+}
+
+async fn answer(session: &Session, call: &Envelope<'_>, version: &ProtocolVersion) -> Response {
+    #[derive(Serialize)]
+    struct Reply<'a, T> {
+        jsonrpc: &'static str,
+        id: &'a RawValue,
+        result: T,
+    }
+    let outcome = session.call(&call.params.name, call.arguments(), call.params.meta.idempotency_key.as_deref()).await;
+    let reply = Reply { jsonrpc: "2.0", id: call.id, result: outcome.on_wire(version) };
+    json_response(StatusCode::OK, &reply, outcome.text.len())
+}
+
+async fn hand_to_sdk(session: Session, mut head: Parts, body: Bytes) -> Response {
+    // Every reply is plain JSON, so a client need not also accept event streams, as the SDK would insist.
+    head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
+    // Host and Origin were checked before routing.
+    let config = config.disable_allowed_hosts();
+    let sdk = StreamableHttpService::new(move || Ok(session.clone()), Arc::new(NeverSessionManager::default()), config);
+    sdk.handle(Request::from_parts(head, Body::from(body))).await.into_response()
+}

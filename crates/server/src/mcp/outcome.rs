@@ -1,0 +1,103 @@
+//! What a model reads after a tool call.
+
+use dudufu_gateway::{CallId, Reply, Status};
+use rmcp::model::{CallToolResult, MetaObject, ProtocolVersion};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::route::STATUS;
+use super::text_result;
+use crate::problem::Problem;
+
+pub(super) struct Outcome {
+    /// Text and not structured content, which JavaScript clients would parse, rounding long numbers.
+    pub text: String,
+    is_error: bool,
+    call: Option<CallMeta>,
+}
+
+#[derive(Serialize)]
+struct CallMeta {
+    #[serde(rename = "dudufu/callId")]
+    id: CallId,
+    #[serde(rename = "dudufu/status")]
+    status: Status,
+}
+
+impl Outcome {
+    pub fn json(value: &impl Serialize) -> Self {
+        Self { text: serde_json::to_string(value).unwrap_or_default(), is_error: false, call: None }
+    }
+
+    pub fn for_sdk(self) -> CallToolResult {
+        let mut result = text_result(self.text, self.is_error);
+        result.meta = self.call.and_then(|call| serde_json::from_value::<MetaObject>(serde_json::json!(call)).ok());
+        result
+    }
+
+    /// The same result as `for_sdk` gives, written without copying the text.
+    pub fn on_wire(&self, version: &ProtocolVersion) -> impl Serialize {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Wire<'a> {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            result_type: Option<&'static str>,
+            content: [Text<'a>; 1],
+            is_error: bool,
+            #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
+            meta: Option<&'a CallMeta>,
+        }
+        #[derive(Serialize)]
+        #[serde(tag = "type", rename = "text")]
+        struct Text<'a> {
+            text: &'a str,
+        }
+        Wire {
+            result_type: (!version.has_initialize()).then_some("complete"),
+            content: [Text { text: &self.text }],
+            is_error: self.is_error,
+            meta: self.call.as_ref(),
+        }
+    }
+}
+
+impl From<Problem> for Outcome {
+    fn from(problem: Problem) -> Self {
+        Self { is_error: true, ..Self::json(&problem.body()) }
+    }
+}
+
+/// A call that went well reads as the API's own reply. Any other says where it stands and what to do next.
+impl From<Reply> for Outcome {
+    fn from(reply: Reply) -> Self {
+        #[derive(Serialize)]
+        struct Explained<'a> {
+            #[serde(flatten)]
+            reply: &'a Reply,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            next: Option<String>,
+        }
+        let call = Some(CallMeta { id: reply.id, status: reply.status });
+        let went_well = reply.status == Status::Done && reply.upstream_status.is_none_or(|status| status < 300);
+        let is_error = !went_well && !matches!(reply.status, Status::Held | Status::Running);
+        let text = match reply.result {
+            Some(result) if went_well && !matches!(result.get(), "null" | "\"\"") => unquoted(result),
+            _ => Self::json(&Explained { reply: &reply, next: next_step(reply.status) }).text,
+        };
+        Self { text, is_error, call }
+    }
+}
+
+fn unquoted(result: Box<RawValue>) -> String {
+    let plain_text = result.get().starts_with('"').then(|| serde_json::from_str(result.get()).ok());
+    plain_text.flatten().unwrap_or_else(|| Box::<str>::from(result).into())
+}
+
+fn next_step(status: Status) -> Option<String> {
+    let standing = match status {
+        Status::Held => "The call was not executed. Tell the user that it waits for approval",
+        Status::Running => "The call is still running",
+        _ => return None,
+    };
+    Some(format!("{standing}. Use {STATUS} with this id to get the outcome."))
+}

@@ -1,0 +1,80 @@
+//! The tools that one caller may call, and the search among them.
+
+use std::sync::{Arc, OnceLock};
+
+use dudufu_contract::Tool;
+use dudufu_gateway::{Caller, Tools};
+use dudufu_guidance::{Index, Query};
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::limits::MAX_QUERY_BYTES;
+use crate::problem::Problem;
+use crate::state::State;
+
+/// Beyond this many tools, models choose worse from a list than from a search.
+const MAX_LISTED: usize = 40;
+
+/// How a route shows its tools to an MCP client.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Listing {
+    /// `all` up to 40 tools, and `search` beyond.
+    #[default]
+    Auto,
+    /// Every tool that the caller may call.
+    All,
+    /// Three tools that search, describe and call the others.
+    Search,
+}
+
+impl Listing {
+    pub(crate) fn lists_all(self, tools: usize) -> bool {
+        self == Self::All || (self == Self::Auto && tools <= MAX_LISTED)
+    }
+}
+
+pub(crate) struct Menu {
+    pub tools: Tools,
+    /// Built from these tools alone, so that no hidden tool shapes a ranking.
+    index: OnceLock<Index>,
+}
+
+impl Menu {
+    pub fn find(&self, name: &str) -> Result<&Arc<Tool>, Problem> {
+        let found = self.tools.iter().find(|tool| tool.name == name);
+        found.ok_or_else(|| Problem::not_found("you have no tool of that name; search for one"))
+    }
+
+    pub fn search(&self, query: &Query<'_>) -> Result<Vec<Arc<Tool>>, Problem> {
+        if query.text.len() > MAX_QUERY_BYTES {
+            return Err(Problem::bad_request(format!("a query may take {MAX_QUERY_BYTES} bytes; use a few words")));
+        }
+        let index = self.index.get_or_init(|| Index::new(self.tools.iter().cloned()));
+        Ok(index.search(query, |_| true).into_iter().map(|hit| hit.tool.clone()).collect())
+    }
+
+    pub fn may_hold(&self) -> bool {
+        self.tools.iter().any(|tool| tool.governance.always_holds() || !tool.governance.conditions().is_empty())
+    }
+}
+
+/// By the revision of their list of tools.
+#[derive(Default)]
+pub(crate) struct Menus(Mutex<HashMap<u64, Arc<Menu>>>);
+
+impl Menus {
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+}
+
+impl State {
+    pub fn menu(&self, caller: &Caller) -> Result<Arc<Menu>, Problem> {
+        let tools = self.gateway.tools(caller)?;
+        let mut menus = self.menus.0.lock();
+        Ok(menus.entry(tools.revision()).or_insert_with(|| Arc::new(Menu { tools, index: OnceLock::new() })).clone())
+    }
+}

@@ -1,0 +1,74 @@
+//! Counters for Prometheus. No label holds text that a client chose, so their number stays small.
+
+use std::time::Duration;
+
+use dudufu_gateway::{Caller, Reply, Status};
+use prometheus_client::encoding::{EncodeLabelSet, text};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct CallLabels {
+    route: String,
+    tool: String,
+    status: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct RefusalLabels {
+    route: String,
+    code: String,
+}
+
+type Outcomes = Family<[(&'static str, &'static str); 1], Counter>;
+
+pub(crate) struct Metrics {
+    registry: Registry,
+    calls: Family<CallLabels, Counter>,
+    refusals: Family<RefusalLabels, Counter>,
+    seconds: Histogram,
+    reloads: Outcomes,
+    pub unauthenticated: Counter,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let mut metrics = Self {
+            registry: Registry::with_prefix("dudufu"),
+            calls: Family::default(),
+            refusals: Family::default(),
+            seconds: Histogram::new(exponential_buckets(0.001, 2.0, 16)),
+            reloads: Family::default(),
+            unauthenticated: Counter::default(),
+        };
+        let Self { registry, calls, refusals, seconds, reloads, unauthenticated } = &mut metrics;
+        registry.register("calls", "Calls that the gate accepted, by the status first reported", calls.clone());
+        registry.register("refusals", "Calls that the gate refused", refusals.clone());
+        registry.register("call_seconds", "Time to answer an accepted call, upstream included", seconds.clone());
+        registry.register("reloads", "Attempts to load an edited configuration", reloads.clone());
+        registry.register("unauthenticated", "Requests without a valid credential", unauthenticated.clone());
+        metrics
+    }
+
+    pub fn count_call(&self, caller: &Caller, tool: &str, reply: &Reply, elapsed: Duration) {
+        let route = caller.route.clone();
+        if let (Status::Refused, Some(reason)) = (reply.status, &reply.reason) {
+            self.refusals.get_or_create(&RefusalLabels { route, code: reason.code.clone() }).inc();
+        } else {
+            self.calls.get_or_create(&CallLabels { route, tool: tool.to_owned(), status: reply.status.as_str() }).inc();
+            self.seconds.observe(elapsed.as_secs_f64());
+        }
+    }
+
+    pub fn count_reload(&self, outcome: &'static str) {
+        self.reloads.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    pub fn to_text(&self) -> Result<String, std::fmt::Error> {
+        let mut page = String::new();
+        text::encode(&mut page, &self.registry)?;
+        Ok(page)
+    }
+}

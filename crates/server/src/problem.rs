@@ -1,0 +1,104 @@
+//! A request turned down before, or instead of, reaching a tool. It has the shape of a refused call.
+
+use axum::extract::rejection::QueryRejection;
+use axum::response::{IntoResponse, Response};
+use http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
+use http::{HeaderValue, StatusCode};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Debug)]
+pub(crate) struct Problem {
+    pub status: StatusCode,
+    code: &'static str,
+    pub message: String,
+    challenge: Option<HeaderValue>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, code: &'static str, message: impl Into<String>) -> Self {
+        Self { status, code, message: message.into(), challenge: None }
+    }
+
+    pub fn bad_request(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "bad_request", message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not_found", message)
+    }
+
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, "forbidden", message)
+    }
+
+    pub fn unavailable(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
+    }
+
+    pub fn unauthenticated(message: impl Into<String>, challenge: &str) -> Self {
+        Self { challenge: challenge.parse().ok(), ..Self::new(StatusCode::UNAUTHORIZED, "unauthenticated", message) }
+    }
+
+    pub fn foreign_host() -> Self {
+        let message = "the Host header does not name this server\nhint: set server.public_url or server.allowed_hosts";
+        Self::new(StatusCode::FORBIDDEN, "foreign_host", message)
+    }
+
+    pub fn foreign_origin() -> Self {
+        Self::new(StatusCode::FORBIDDEN, "foreign_origin", "pages of other sites may not send requests here")
+    }
+
+    pub fn body(&self) -> Value {
+        json!({"status": "refused", "reason": {"code": self.code, "message": self.message}})
+    }
+}
+
+impl From<dudufu_gateway::Error> for Problem {
+    fn from(error: dudufu_gateway::Error) -> Self {
+        Self::new(status(error.http_status()), error.code(), error.to_string())
+    }
+}
+
+impl From<dudufu_gateway::Refusal> for Problem {
+    fn from(refusal: dudufu_gateway::Refusal) -> Self {
+        Self::new(status(refusal.code.http_status()), refusal.code.as_str(), refusal.message)
+    }
+}
+
+impl From<dudufu_ledger::Error> for Problem {
+    fn from(error: dudufu_ledger::Error) -> Self {
+        tracing::error!(%error, "the ledger cannot be read");
+        Self::unavailable("the ledger cannot be read; try again later")
+    }
+}
+
+impl From<QueryRejection> for Problem {
+    fn from(rejection: QueryRejection) -> Self {
+        Self::bad_request(rejection.body_text())
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let mut response = json_response(self.status, &self.body(), 0);
+        response.headers_mut().extend(self.challenge.map(|challenge| (WWW_AUTHENTICATE, challenge)));
+        response
+    }
+}
+
+pub(crate) fn status(code: u16) -> StatusCode {
+    StatusCode::from_u16(code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+}
+
+/// `payload_bytes` is the size of the body's largest part, so that the buffer seldom has to grow.
+pub(crate) fn json_response(status: StatusCode, body: &impl Serialize, payload_bytes: usize) -> Response {
+    let mut bytes = Vec::with_capacity(payload_bytes + payload_bytes / 4 + 256);
+    if serde_json::to_writer(&mut bytes, body).is_err() {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    }
+    let mut response = Response::new(bytes.into());
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}

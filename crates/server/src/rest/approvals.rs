@@ -1,0 +1,93 @@
+//! What only a person may do: approve, deny, and settle an unknown outcome.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, Request};
+use axum::response::{IntoResponse, Response};
+use dudufu_gateway::{Approver, CallId, Reply, Status};
+use dudufu_ledger::{Call, CallFilter};
+use http::request::Parts;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Shared, query, reply, report};
+use crate::net::read_body;
+use crate::problem::Problem;
+use crate::state::{State, call_id};
+
+const DEFAULT_PAGE: usize = 100;
+const MAX_PAGE: usize = 1000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Verdict {
+    reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Settlement {
+    happened: bool,
+    reason: Option<String>,
+}
+
+pub(super) async fn list(state: Shared, head: Parts) -> Result<Response, Problem> {
+    #[derive(Deserialize)]
+    struct Page {
+        status: Option<Status>,
+        before: Option<CallId>,
+        limit: Option<usize>,
+    }
+    #[derive(Serialize)]
+    struct Found {
+        calls: Vec<Call>,
+    }
+    state.approver(&head).await?;
+    let Page { status, before, limit } = query(&head)?;
+    let filter = CallFilter {
+        status: status.or(Some(Status::Held)),
+        before,
+        limit: Some(limit.unwrap_or(DEFAULT_PAGE).min(MAX_PAGE)),
+        ..CallFilter::default()
+    };
+    Ok(Json(Found { calls: state.gateway.ledger().calls(filter).await? }).into_response())
+}
+
+pub(super) async fn approve(state: Shared, Path(id): Path<String>, request: Request) -> Result<Response, Problem> {
+    let (approver, id, Verdict { reason }) = read(&state, &id, request).await?;
+    let outcome = state.gateway.approve(&approver, id, reason).await?;
+    log(&approver, "approved", &outcome);
+    Ok(reply(&outcome))
+}
+
+pub(super) async fn deny(state: Shared, Path(id): Path<String>, request: Request) -> Result<Response, Problem> {
+    let (approver, id, Verdict { reason }) = read(&state, &id, request).await?;
+    let outcome = state.gateway.deny(&approver, id, reason).await?;
+    log(&approver, "denied", &outcome);
+    Ok(report(&outcome))
+}
+
+pub(super) async fn settle(state: Shared, Path(id): Path<String>, request: Request) -> Result<Response, Problem> {
+    let (approver, id, Settlement { happened, reason }) = read(&state, &id, request).await?;
+    let outcome = state.gateway.settle(&approver, id, happened, reason).await?;
+    log(&approver, "settled", &outcome);
+    Ok(report(&outcome))
+}
+
+async fn read<T: DeserializeOwned>(
+    state: &State,
+    id: &str,
+    request: Request,
+) -> Result<(Arc<Approver>, CallId, T), Problem> {
+    let (head, body) = request.into_parts();
+    let approver = state.approver(&head).await?;
+    let body = read_body(body).await?;
+    let json: &[u8] = if body.trim_ascii().is_empty() { b"{}" } else { &body };
+    let fields = serde_json::from_slice(json).map_err(|error| Problem::bad_request(format!("the body: {error}")))?;
+    Ok((approver, call_id(id)?, fields))
+}
+
+fn log(approver: &Approver, action: &str, outcome: &Reply) {
+    tracing::info!(call = %outcome.id, approver = approver.id, status = outcome.status.as_str(), "{action}");
+}

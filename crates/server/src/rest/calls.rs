@@ -1,0 +1,56 @@
+//! Calling a tool, and asking what became of a call.
+
+use std::time::Duration;
+
+use axum::extract::{Path, Request};
+use axum::response::Response;
+use http::StatusCode;
+use http::request::Parts;
+use serde::Deserialize;
+
+use super::{Shared, idempotency_key, query, reply, report};
+use crate::identity::on_route;
+use crate::net::read_body;
+use crate::problem::{Problem, json_response};
+
+/// A misspelt `dry_run` must not make a real call.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    #[serde(default)]
+    dry_run: bool,
+}
+
+pub(super) async fn call(
+    state: Shared,
+    Path((route, tool)): Path<(String, String)>,
+    request: Request,
+) -> Result<Response, Problem> {
+    let (head, body) = request.into_parts();
+    let caller = state.any_agent(&head, &route).await?;
+    let read = read_body(body).await.and_then(|arguments| {
+        on_route(&caller, &route)?;
+        Ok((arguments, query::<Options>(&head)?, idempotency_key(&head.headers)?))
+    });
+    Ok(match read {
+        Err(problem) => reply(&state.refuse(&caller, &tool, problem)),
+        Ok((arguments, Options { dry_run: true }, _)) => {
+            json_response(StatusCode::OK, &state.gateway.dry_run(&caller, &tool, &arguments), arguments.len())
+        }
+        Ok((arguments, Options { dry_run: false }, idempotency_key)) => {
+            let request = dudufu_gateway::Request { tool: &tool, arguments: &arguments, idempotency_key };
+            reply(&state.call(&caller, request).await)
+        }
+    })
+}
+
+pub(super) async fn status(state: Shared, Path(id): Path<String>, head: Parts) -> Result<Response, Problem> {
+    #[derive(Deserialize)]
+    struct Wait {
+        #[serde(default)]
+        wait: u64,
+    }
+    let who = state.identify(&head, None).await?;
+    let Wait { wait } = query(&head)?;
+    Ok(report(&state.status(&who, &id, Duration::from_secs(wait)).await?))
+}

@@ -1,0 +1,99 @@
+//! The server as its owner sees it: start it, give it new settings, stop it.
+
+use std::convert::Infallible;
+use std::io;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::response::IntoResponse;
+use axum::routing::{any, get};
+use dudufu_gateway::{Caller, Gateway, Setup};
+use futures::future::{Either, ready};
+use secrecy::SecretString;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
+use tower::Service;
+
+use crate::identity::protected_resource;
+use crate::mcp::{self, Session};
+use crate::net::accept_until;
+use crate::rest;
+use crate::settings::Settings;
+use crate::state::State;
+
+#[derive(Clone)]
+pub struct Server(Arc<State>);
+
+impl Server {
+    pub fn new(gateway: Gateway, settings: Settings) -> Self {
+        Self(Arc::new(State::new(gateway, settings)))
+    }
+
+    /// Serves MCP, REST and `pages` until `stop` ends, then lets the calls in flight finish.
+    ///
+    /// `pages` gets the Host and Origin checks and the limits on connections and slow clients. It does its own
+    /// sign-in, and axum's `DefaultBodyLimit` bounds its uploads.
+    pub async fn serve(&self, listener: TcpListener, pages: Router, stop: impl Future<Output = ()>) {
+        let routes = rest::routes()
+            .merge(mcp_routes())
+            .route("/.well-known/oauth-protected-resource", get(protected_resource))
+            .route("/.well-known/oauth-protected-resource/{*path}", get(protected_resource))
+            .with_state(self.0.clone())
+            .merge(pages);
+        let stop = async {
+            stop.await;
+            self.0.stopping.cancel();
+        };
+        serve_checked(self.0.clone(), listener, routes, stop).await;
+        self.0.gateway.drain().await;
+    }
+
+    /// Serves one caller's route as lines of JSON until `input` ends, or the `key` behind the caller is revoked.
+    pub async fn serve_lines(
+        &self,
+        caller: Arc<Caller>,
+        key: Option<SecretString>,
+        input: impl AsyncRead + Send + Unpin + 'static,
+        output: impl AsyncWrite + Unpin,
+    ) -> io::Result<()> {
+        Session { state: self.0.clone(), caller, key }.serve_lines(input, output).await
+    }
+
+    /// Takes an edited configuration if all of it could be loaded, and otherwise goes on as before.
+    pub fn reload(&self, loaded: Result<(Setup, Settings), String>) {
+        match loaded {
+            Ok((setup, settings)) => {
+                self.0.gateway.reload(setup);
+                self.0.settings.store(Arc::new(settings));
+                self.0.menus.clear();
+                self.0.metrics.count_reload("loaded");
+                tracing::info!("reloaded the configuration");
+            }
+            Err(error) => {
+                self.0.metrics.count_reload("failed");
+                tracing::error!(error, "kept the previous configuration");
+            }
+        }
+    }
+}
+
+pub(crate) fn mcp_routes() -> Router<Arc<State>> {
+    Router::new().route("/mcp/{route}", any(mcp::endpoint))
+}
+
+/// The Host check sits in front of the router, so no route can be added without it.
+pub(crate) async fn serve_checked(
+    state: Arc<State>,
+    listener: TcpListener,
+    routes: Router,
+    stop: impl Future<Output = ()>,
+) {
+    // Otherwise axum would turn handlers into services again for each request.
+    let routes: Router = routes.with_state(());
+    let answer = move |request: Request| match state.settings.load().hosts.check(request.headers()) {
+        Ok(()) => Either::Left(routes.clone().call(request)),
+        Err(problem) => Either::Right(ready(Ok::<_, Infallible>(problem.into_response()))),
+    };
+    accept_until(listener, answer, stop).await;
+}
