@@ -1,0 +1,197 @@
+"""What the gate costs with every check on, beside floors measured in the same run. Needs Linux, nginx, wrk and npm.
+
+python3 bench/gateway.py target/release/dudufu
+"""
+
+import argparse
+import http.client
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from load import REPLY, Load, Measured, cpu_seconds, floor, free_port, listening, measure, memory_mib, nginx
+
+HERE = Path(__file__).resolve().parent
+GITHUB_PACKAGE = "@octokit/openapi@24.0.0"
+ROUNDS = 3
+READ = '{"id":42,"depth":1}'
+WRITE = '{"name":"widget","price":19.99,"serial":{n}}'
+FIXED_REPLY = f"location / {{ return 200 '{REPLY}'; }}"
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    measured: str
+    floor: str
+    target: str = ""
+    met: bool | None = None
+
+
+@dataclass
+class Gate:
+    """A running `dudufu serve`, and how many calls it has answered."""
+
+    pid: int
+    port: int
+    key: str
+    calls: int = 0
+
+    def measure(self, load: Load, seconds: int) -> Measured:
+        measured = measure(self.pid, self.port, load, seconds)
+        self.calls += measured.calls
+        return measured
+
+
+def rest(key: str, tool: str, arguments: str) -> Load:
+    return Load(f"/v1/routes/bench/calls/{tool}", arguments, {"Authorization": f"Bearer {key}"}, '"status":"done"')
+
+
+def mcp(key: str, tool: str, arguments: str, version: str = "2025-06-18") -> Load:
+    headers = {"Authorization": f"Bearer {key}", "Accept": "application/json, text/event-stream"}
+    headers["MCP-Protocol-Version"] = version
+    params = f'"name":"{tool}","arguments":{arguments}'
+    if version >= "2026":
+        headers |= {"Mcp-Method": "tools/call", "Mcp-Name": tool}
+        meta = {"protocolVersion": version, "clientInfo": {"name": "wrk", "version": "4"}, "clientCapabilities": {}}
+        params += ',"_meta":' + json.dumps({f"io.modelcontextprotocol/{name}": value for name, value in meta.items()})
+    body = f'{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{{params}}}}}'
+    return Load("/mcp/bench", body, headers, '"isError":false')
+
+
+def configure(dudufu: Path, folder: Path, toml: str) -> tuple[list[str], str]:
+    """Returns the command with its configuration, and a key of the route `bench`."""
+    Path(folder, "dudufu.toml").write_text(f'routes.bench.scopes = ["*"]\n{toml}')
+    command = [str(dudufu), "--config", str(folder / "dudufu.toml")]
+    create = [*command, "keys", "create", "--route", "bench", "--subject", "bench"]
+    return command, subprocess.check_output(create, text=True, stderr=subprocess.DEVNULL).strip()
+
+
+@contextmanager
+def gate(dudufu: Path, upstream_port: int, toml: str = "") -> Iterator[Gate]:
+    """Serves gateway.yaml with the default settings. Afterwards the audit log must verify and hold every call."""
+    api = f'apis.bench = {{ openapi = "{HERE}/gateway.yaml", base_url = "http://127.0.0.1:{upstream_port}" }}\n'
+    # Beside the binary, since the temporary folder may be in memory, where syncing costs nothing.
+    with tempfile.TemporaryDirectory(dir=dudufu.parent) as folder:
+        command, key = configure(dudufu, Path(folder), api + toml)
+        port = free_port()
+        with listening([*command, "serve", "--listen", f"127.0.0.1:{port}"], port) as pid:
+            running = Gate(pid, port, key)
+            yield running
+        records = json.loads(subprocess.check_output([*command, "audit", "verify", "--json"]))["records"]
+        print(f"{running.calls:,} calls answered, {records:,} audit records verified", file=sys.stderr)
+        if records < running.calls:
+            raise RuntimeError("calls are missing from the audit log")
+
+
+def against_floor(work: str, running: Gate, load: Load, proxy: tuple[int, int], plain: Load, seconds: int) -> Row:
+    """The two take turns, so that a change in the machine's load falls on both."""
+    pairs = [(measure(*proxy, plain, seconds).cpu_us, running.measure(load, seconds).cpu_us) for _ in range(ROUNDS)]
+    ratio = median(ours / theirs for theirs, ours in pairs)
+    theirs, ours = (median(side) for side in zip(*pairs, strict=True))
+    return Row(work, f"{ours:,.1f} µs, {ratio:.2f} times", f"nginx {theirs:,.1f} µs", "3 times", ratio <= 3)
+
+
+def call_rows(dudufu: Path, seconds: int) -> Iterator[Row]:
+    with nginx(FIXED_REPLY) as (_, upstream), floor(upstream) as proxy, gate(dudufu, upstream) as running:
+        read, write = mcp(running.key, "get_item", READ), mcp(running.key, "create_item", WRITE)
+        running.measure(read, 1)
+        for work, load in [
+            ("MCP 2025-06-18", read),
+            ("MCP 2026-07-28", mcp(running.key, "get_item", READ, "2026-07-28")),
+            ("REST", rest(running.key, "get_item", READ)),
+        ]:
+            yield against_floor(f"CPU for a read, {work}", running, load, proxy, Load("/items/42?depth=1"), seconds)
+        peak, theirs = memory_mib(running.pid, "VmHWM"), memory_mib(proxy[0], "VmHWM")
+        yield Row("Peak memory under that load", f"{peak:.1f} MiB", f"nginx {theirs:.1f} MiB", "20 MiB", peak <= 20)
+
+        rates = [[running.measure(load, seconds).per_second for load in (read, write)] for _ in range(ROUNDS)]
+        share = median(writes / reads for reads, writes in rates)
+        reads, writes = (median(side) for side in zip(*rates, strict=True))
+        measured = f"{writes:,.0f}/s, {share:.2f} of reads"
+        yield Row("Durable writes, 32 connections", measured, f"reads {reads:,.0f}/s", "0.5 of reads", share >= 0.5)
+
+
+def github_description() -> Path:
+    path = HERE.parent / "target/bench/api.github.com.json"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        name = subprocess.check_output(["npm", "pack", "--silent", GITHUB_PACKAGE], cwd=path.parent, text=True).strip()
+        with tarfile.open(path.parent / name) as package:
+            member = package.extractfile(f"package/generated/{path.name}")
+            path.write_bytes(member.read() if member else b"")
+    return path
+
+
+def first_list(command: list[str], key: str) -> tuple[float, float, float, int]:
+    """From launch to the first `tools/list`: seconds, CPU seconds, peak MiB and the reply's bytes."""
+    port, started = free_port(), time.perf_counter()
+    with listening([*command, "serve", "--listen", f"127.0.0.1:{port}"], port) as pid:
+        connection = http.client.HTTPConnection("127.0.0.1", port)
+        headers = {**mcp(key, "", "").headers, "Content-Type": "application/json"}
+        connection.request("POST", "/mcp/bench", '{"jsonrpc":"2.0","id":1,"method":"tools/list"}', headers)
+        reply = connection.getresponse().read()
+        wall, cpu, peak = time.perf_counter() - started, cpu_seconds(pid), memory_mib(pid, "VmHWM")
+        connection.request("GET", "/v1/routes/bench/tools", headers=headers)
+        if not json.loads(reply)["result"]["tools"] or len(json.load(connection.getresponse())["tools"]) < 1200:
+            raise RuntimeError("GitHub's tools are not all served")
+        connection.close()
+        return wall, cpu, peak, len(reply)
+
+
+def json_load(path: Path) -> tuple[float, float]:
+    started = time.perf_counter()
+    script = "import json, sys; json.load(open(sys.argv[1]))"
+    pid = os.spawnv(os.P_NOWAIT, sys.executable, [sys.executable, "-c", script, str(path)])
+    usage = os.wait4(pid, 0)[2]
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+
+
+def start_rows(dudufu: Path) -> Iterator[Row]:
+    description = github_description()
+    with tempfile.TemporaryDirectory(dir=dudufu.parent) as folder:
+        overlay = Path(folder, "overlay.yaml")
+        annotate = [str(dudufu), "annotate", "--enable-writes", str(description)]
+        overlay.write_bytes(subprocess.check_output(annotate, stderr=subprocess.DEVNULL))
+        # Nothing is called, and the address makes sure that nothing could leave this machine.
+        api = f'openapi = "{description}"\noverlays = ["{overlay}"]\nbase_url = "http://127.0.0.1:{free_port()}"'
+        command, key = configure(dudufu, Path(folder), f"[apis.github]\n{api}")
+        runs = [(*json_load(description), *first_list(command, key)) for _ in range(5)]
+    floor_wall, floor_cpu, wall, cpu, peak, size = (median(column) for column in zip(*runs, strict=True))
+    measured = f"{wall:.3f} s, {wall / floor_wall:.2f} times (CPU {cpu:.2f} s)"
+    theirs = f"json.load {floor_wall:.3f} s (CPU {floor_cpu:.2f} s)"
+    yield Row("Launch to first tools/list, GitHub", measured, theirs, "1.3 times", wall <= 1.3 * floor_wall)
+    yield Row("Peak memory of that launch", f"{peak:.1f} MiB", "", "75 MiB", peak <= 75)
+    yield Row("Size of that tools/list", f"{size:,.0f} bytes", "", "5 KB", size < 5000)
+
+
+def rows(dudufu: Path, seconds: int = 3) -> list[Row]:
+    return [*call_rows(dudufu.resolve(), seconds), *start_rows(dudufu.resolve())]
+
+
+def print_table(table: list[Row]) -> None:
+    print("| Work | dudufu | Floor | Target |\n|---|---|---|---|")
+    for row in table:
+        verdict = {True: ": met", False: ": **missed**", None: ""}[row.met]
+        print(f"| {row.work} | {row.measured} | {row.floor} | {row.target}{verdict} |")
+
+
+def arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("dudufu", type=Path, help="a release build")
+    parser.add_argument("--seconds", type=int, default=3, help="the length of each timed run")
+    return parser.parse_args()
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__)
+    print_table(rows(options.dudufu, options.seconds))
