@@ -15,6 +15,11 @@ pub trait Domain: Send + Sync {
     /// Check C: each rule that the deliverable breaks.
     fn violations(&self, run: &Run, deliverable: &Deliverable) -> Vec<String>;
 
+    /// What no rewrite can settle, such as a claim that needs a licence. It goes with the deliverable to its reader.
+    fn cautions(&self, _run: &Run, _deliverable: &Deliverable) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Check D. Items that name no section count towards the first.
     fn sections(&self, run: &Run) -> Vec<Section>;
 

@@ -14,6 +14,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use deliverable::Deliverable;
+pub(crate) use output::one_line;
 pub use output::{Collected, Evidence, Label, Objection, Output, Recipient, Skipped, Verdict, Written};
 pub use source::{InputRecord, Replay, SourceRecord, Stored, tag};
 pub use summary::Summary;
@@ -126,6 +127,11 @@ impl Archive {
     /// The items of that draft that failed the evidence check.
     pub fn skipped(&self) -> &[Skipped] {
         self.written().map_or(&[], |written| &written.skipped)
+    }
+
+    /// What a person has to confirm before acting on the deliverable.
+    pub fn cautions(&self) -> &[String] {
+        self.written().map_or(&[], |written| &written.cautions)
     }
 
     pub fn usage(&self) -> Usage {

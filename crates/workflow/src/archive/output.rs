@@ -39,6 +39,8 @@ pub struct Written {
     pub draft: Draft,
     pub kept: usize,
     pub skipped: Vec<Skipped>,
+    /// For a person to confirm.
+    pub cautions: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

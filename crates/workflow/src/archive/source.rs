@@ -43,6 +43,8 @@ pub struct InputRecord {
 pub struct Stored {
     pub hash: String,
     pub about: About,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
 }
 
 /// `[source: …]`, in Chinese `【来源: …】`.

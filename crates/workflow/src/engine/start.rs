@@ -1,0 +1,109 @@
+//! Making a run.
+
+use dudufu_evidence::Content;
+use dudufu_text::say;
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use super::Engine;
+use crate::archive::{InputRecord, Stored, Turn, VERSION};
+use crate::run::project_name;
+use crate::store::Loaded;
+use crate::{Archive, Error, InputFile, Pause, Role, Settings, Status, Task, redirect};
+
+pub const MAX_TASK_CHARACTERS: usize = 20_000;
+
+impl Engine {
+    /// Reads and stores the inputs, so that the run no longer needs the files. The protocol then waits for a yes;
+    /// a light task is ready to advance.
+    pub async fn start(&self, task: Task, files: Vec<InputFile>) -> Result<Archive, Error> {
+        let mut run = Loaded { archive: Archive::new(&task)?, revision: 0 };
+        self.take_inputs(&mut run.archive, &task, files).await?;
+        self.save(&mut run).await?;
+        Ok(run.archive)
+    }
+
+    pub(super) async fn take_inputs(
+        &self,
+        archive: &mut Archive,
+        task: &Task,
+        files: Vec<InputFile>,
+    ) -> Result<(), Error> {
+        for file in files {
+            self.take_input(archive, file).await?;
+        }
+        for setting in &task.settings {
+            let run = self.store.run(archive).await?;
+            archive.settings.extend(redirect::settings(setting, self.domain(), &run)?);
+        }
+        Ok(())
+    }
+
+    async fn take_input(&self, archive: &mut Archive, InputFile { name, bytes }: InputFile) -> Result<(), Error> {
+        let read = self.domain().read_input(&name, &bytes).map_err(|error| Error::Refused(format!("{error:#}")))?;
+        drop(bytes);
+        let mut sources = Vec::new();
+        for mut source in read {
+            let bytes = source.content.to_bytes();
+            let hash = Content::hash(&bytes);
+            if archive.inputs.iter().flat_map(|input| &input.sources).any(|known| known.hash == hash) {
+                continue;
+            }
+            self.ledger().put_source(&archive.project, &hash, bytes.into()).await?;
+            self.store.remember(&archive.id, &hash, &source.content);
+            source.about.time.get_or_insert(archive.created);
+            sources.push(Stored { hash, rows: source.table().map(|table| table.rows()), about: source.about });
+        }
+        if !sources.is_empty() {
+            // Agents ask for an input by its name, and files from different folders may share one.
+            let is_free = |name: &String| archive.inputs.iter().all(|input| input.name != *name);
+            let numbered = (2..).map(|number: usize| format!("{name} ({number})"));
+            let free = std::iter::once(name.clone()).chain(numbered).find(is_free).unwrap_or_default();
+            for stored in sources.iter_mut().filter(|stored| stored.about.name == name) {
+                stored.about.name.clone_from(&free);
+            }
+            archive.inputs.push(InputRecord { name: free, sources });
+        }
+        Ok(())
+    }
+}
+
+impl Archive {
+    pub(super) fn new(task: &Task) -> Result<Self, Error> {
+        let Task { text, lang, triage, project, market, .. } = task.clone();
+        if text.is_empty() || text.chars().count() > MAX_TASK_CHARACTERS {
+            return Err(Error::Refused(say!(
+                lang,
+                "a task takes 1 to {MAX_TASK_CHARACTERS} characters\nhint: say what you want, as in \"Audit this account\"",
+                "任务须为 1 到 {MAX_TASK_CHARACTERS} 个字符\n提示：写明要做什么，例如“审计这个账户”"
+            )));
+        }
+        let (status, pause, first) = match triage.protocol {
+            true => (Status::Paused, Some(Pause::Start), Role::Researcher),
+            false => (Status::Running, None, Role::Light),
+        };
+        Ok(Self {
+            version: VERSION,
+            id: Uuid::new_v4().simple().to_string().chars().take(12).collect(),
+            project: project_name(project.as_ref()).to_owned(),
+            task: text,
+            lang,
+            status,
+            created: Timestamp::now(),
+            ended: None,
+            pause,
+            failure: None,
+            next: Some(Turn::of(first)),
+            reworks: 0,
+            triage,
+            registry: project,
+            market,
+            settings: Settings::new(),
+            inputs: Vec::new(),
+            stages: Vec::new(),
+            sources: Vec::new(),
+            verdict: None,
+            deliverable: None,
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! What a person types at a pause.
+
+use dudufu_text::{Lang, fold, say};
+use itertools::Itertools;
+
+use crate::{Domain, Error, Pause, Run, Settings};
+
+pub const MAX_REDIRECT_CHARACTERS: usize = 4_000;
+
+const YES: [&str; 10] = ["y", "yes", "ok", "continue", "是", "好", "好的", "开始", "继续", "确认"];
+const NO: [&str; 5] = ["n", "no", "否", "不", "取消"];
+const STOP: [&str; 3] = ["stop", "终止", "停止"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Continue,
+    Stop,
+    Redirect(String),
+}
+
+impl Answer {
+    /// A bare yes is no instruction to anybody, so it goes on. A bare no only declines to start.
+    pub fn read(line: &str, pause: &Pause) -> Self {
+        let line = line.trim_matches(|character: char| character.is_whitespace() || character == '\u{FEFF}');
+        let folded = fold(line);
+        let word = folded.trim_end_matches(['.', '!', '。']);
+        if line.is_empty() || YES.contains(&word) {
+            Self::Continue
+        } else if STOP.contains(&word) || (*pause == Pause::Start && NO.contains(&word)) {
+            Self::Stop
+        } else {
+            Self::Redirect(line.to_owned())
+        }
+    }
+}
+
+/// The settings that the text consists of, checked by the domain.
+pub(crate) fn settings(text: &str, domain: &dyn Domain, run: &Run) -> Result<Settings, Error> {
+    let known = domain.settings();
+    let refuse = |why: String| {
+        let examples = known.iter().map(|setting| format!("{}={}", setting.name, setting.example)).join("  ");
+        Error::Refused(say!(
+            run.lang,
+            "{why}\nhint: it takes settings: {examples}",
+            "{why}\n提示：可用的设置：{examples}"
+        ))
+    };
+    let cannot = |why: &str| refuse(cannot_act(run.lang, why));
+    let pairs = pairs(text).ok_or_else(|| cannot(run.lang.pick("it is not a setting", "这不是设置")))?;
+    let mut settings = Settings::new();
+    for (name, value) in pairs {
+        if !known.iter().any(|setting| setting.name == name) {
+            return Err(cannot(&say!(run.lang, "no setting is called `{name}`", "没有名为 `{name}` 的设置")));
+        }
+        domain.check_setting(run, &name, &value).map_err(|why| cannot(&why))?;
+        settings.insert(name, value);
+    }
+    Ok(settings)
+}
+
+fn cannot_act(lang: Lang, why: &str) -> String {
+    say!(lang, "The playbook cannot act on that: {why}", "内置流程无法执行该指令：{why}")
+}
+
+/// Reads `target_cpa=40, campaign=Brand Search`. A value runs up to the next name, unless it is in quotes.
+fn pairs(text: &str) -> Option<Vec<(String, String)>> {
+    let is_gap = |character: char| character.is_whitespace() || ",;，；".contains(character);
+    let mut pairs = Vec::new();
+    let (mut name, mut rest) = text.split_once(['=', '＝'])?;
+    loop {
+        rest = rest.trim_start();
+        let quoted = rest.strip_prefix(['"', '“']).and_then(|inside| inside.split_once(['"', '”']));
+        let (value, after) = match (quoted, rest.split_once(['=', '＝'])) {
+            (Some(quoted), _) => quoted,
+            (None, Some((before, _))) => {
+                let (value, _) = before.trim_end().rsplit_once(is_gap)?;
+                (value.trim_end_matches(is_gap), rest.get(value.len()..)?)
+            }
+            (None, None) => (rest.trim_end_matches(is_gap), ""),
+        };
+        let key = name.trim_matches(is_gap).to_lowercase().replace(['-', ' '], "_");
+        if key.is_empty() || value.is_empty() {
+            return None;
+        }
+        pairs.push((key, value.to_owned()));
+        if after.trim_matches(is_gap).is_empty() {
+            return Some(pairs);
+        }
+        (name, rest) = after.split_once(['=', '＝'])?;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Role;
+
+    fn read(text: &str) -> Option<String> {
+        Some(pairs(text)?.iter().map(|(name, value)| format!("{name}:{value}")).join("|"))
+    }
+
+    #[test]
+    fn settings_are_read_as_people_type_them() {
+        assert_eq!(read("target_cpa=40").unwrap(), "target_cpa:40");
+        assert_eq!(read("Target CPA = 40").unwrap(), "target_cpa:40");
+        assert_eq!(read("target_cpa=40, campaign=Brand Search").unwrap(), "target_cpa:40|campaign:Brand Search");
+        assert_eq!(read("brand=acme,acme inc target-cpa＝9；").unwrap(), "brand:acme,acme inc|target_cpa:9");
+        assert_eq!(read(r#"campaign="geo = US" brand=a"#).unwrap(), "campaign:geo = US|brand:a");
+    }
+
+    #[test]
+    fn other_text_is_no_setting() {
+        for text in ["focus on brand", "target_cpa=", "=4", "a=b=c", r#"campaign="x" and more"#] {
+            assert_eq!(read(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn no_declines_only_the_start() {
+        let after = Pause::After(Role::Researcher);
+        assert_eq!(Answer::read("No", &Pause::Start), Answer::Stop);
+        assert_eq!(Answer::read("no", &after), Answer::Redirect("no".into()));
+        assert_eq!(Answer::read(" ＳＴＯＰ\r\n", &after), Answer::Stop);
+        assert_eq!(Answer::read("\r\n", &after), Answer::Continue);
+    }
+}

@@ -1,0 +1,162 @@
+//! What a person reads at each point of a run, wherever they answer it.
+
+use dudufu_text::{Lang, say};
+use itertools::Itertools;
+
+use crate::archive::{Evidence, Output, StageRecord, one_line};
+use crate::triage::Trigger;
+use crate::{Archive, Files, Pause, Role, Status};
+
+/// Why the protocol is suggested, and what it would read.
+pub fn suggestion(archive: &Archive) -> String {
+    let (lang, triage) = (archive.lang, &archive.triage);
+    let (task, level) = (one_line(&archive.task), triage.level);
+    let triggers = triage.triggers.iter().map(|trigger| trigger_words(*trigger, lang)).join(lang.pick(", ", "、"));
+    let mut lines = vec![
+        say!(lang, "Task: {task}", "任务：{task}"),
+        say!(lang, "Level {level:?}. Triggers: {triggers}", "级别 {level:?}。触发条件：{triggers}"),
+    ];
+    lines.extend(archive.registry.as_ref().map(|project| say!(lang, "Project: {}", "项目：{}", project.name)));
+    lines.extend(archive.market.as_ref().map(|market| say!(lang, "Market: {}", "市场：{}", market.name)));
+    for input in &archive.inputs {
+        let first = input.sources.first();
+        let size = size(first.and_then(|it| it.about.kind.as_deref()), first.and_then(|it| it.rows), lang);
+        lines.push(say!(lang, "Input: {}{size}", "输入：{}{size}", one_line(&input.name)));
+    }
+    lines.join("\n")
+}
+
+fn trigger_words(trigger: Trigger, lang: Lang) -> &'static str {
+    match trigger {
+        Trigger::Areas => lang.pick("three or more areas", "涉及三门以上"),
+        Trigger::ThreeSources => lang.pick("three sources to compare", "需三源交叉验证"),
+        Trigger::ColdStart => lang.pick("cold start", "冷启动"),
+        Trigger::Audit => lang.pick("audit or strategy review", "审计或策略复盘"),
+        Trigger::Explicit => lang.pick("explicit request", "明确要求"),
+    }
+}
+
+pub fn question(pause: &Pause, lang: Lang) -> String {
+    match pause {
+        Pause::Start => say!(lang, "Start the three-stage protocol? [Y/n]", "启动三阶段流程（都督府）？[Y/n]"),
+        Pause::After(role) => say!(
+            lang,
+            "⏸️ Stage {} complete. Enter to continue / type to redirect / stop to end",
+            "⏸️ 阶段 {} 完成。回车继续 / 输入指令重定向 / stop 终止",
+            role.number()
+        ),
+        Pause::Interrupted(reason) => say!(lang, "Interrupted: {reason}", "已中断：{reason}"),
+    }
+}
+
+/// `Stage 2 · Executor`
+pub fn stage_name(role: Role, lang: Lang) -> String {
+    match role {
+        Role::Light => role.title(lang).to_owned(),
+        _ => say!(lang, "Stage {} · {}", "阶段 {} · {}", role.number(), role.title(lang)),
+    }
+}
+
+pub fn heading(stage: &StageRecord, lang: Lang) -> String {
+    let seconds = stage.ended.duration_since(stage.started).as_secs_f64();
+    let tokens = match stage.usage.total() {
+        0 => String::new(),
+        tokens => format!(", {} tokens", thousands(tokens)),
+    };
+    format!("{} ({}, {seconds:.1} s{tokens})", stage_name(stage.role, lang), stage.agent)
+}
+
+/// A stage's output, less the deliverable, which [`Archive::report`] shows.
+pub fn output(archive: &Archive, stage: &StageRecord) -> String {
+    let lang = archive.lang;
+    match &stage.output {
+        None => String::new(),
+        Some(Output::Evidence(evidence)) => collected(archive, evidence),
+        Some(Output::Draft(written)) => {
+            written.skipped.iter().map(|skipped| format!("{}\n    {}", skipped.line, skipped.reason)).join("\n")
+        }
+        Some(Output::Review(verdict)) if verdict.approved || archive.pause.is_none() => verdict.text.clone(),
+        Some(Output::Review(verdict)) => {
+            let outlook = match &archive.next {
+                Some(turn) => say!(lang, "Next: rework by the {}.", "下一步：{}返工。", turn.role.title(lang)),
+                None => say!(lang, "No round of rework is left.", "返工次数已用完。"),
+            };
+            format!("{}\n{outlook}", verdict.text)
+        }
+    }
+}
+
+fn collected(archive: &Archive, evidence: &Evidence) -> String {
+    let lang = archive.lang;
+    let mut lines = Vec::new();
+    for source in &evidence.sources {
+        let record = archive.sources.iter().find(|record| record.id == source.source);
+        let size = size(record.and_then(|it| it.about.kind.as_deref()), record.and_then(|it| it.rows), lang);
+        let reading = source.dialect_reading.as_ref();
+        let reading = reading.map(|it| say!(lang, " (the Researcher reads it as {it})", "（研究员判断为 {it}）"));
+        lines.push(format!("{:<4}{}{size}{}", source.source, source.tag, reading.unwrap_or_default()));
+        lines.extend(source.excerpts.iter().map(|excerpt| format!("    “{}”", one_line(excerpt))));
+    }
+    if lines.is_empty() {
+        lines.push(say!(lang, "Nothing was collected.", "未收集到任何来源。"));
+    }
+    lines.extend(evidence.lacked.iter().map(|what| say!(lang, "Not available: {what}", "不可用：{what}")));
+    lines.join("\n")
+}
+
+/// ` (search terms, 29,762 rows)`
+fn size(kind: Option<&str>, rows: Option<usize>, lang: Lang) -> String {
+    let Some(rows) = rows else {
+        return String::new();
+    };
+    let kind = kind.map(|kind| kind.replace('_', " ") + lang.pick(", ", "，")).unwrap_or_default();
+    let (noun, rows) = (if rows == 1 { "row" } else { "rows" }, thousands(rows as u64));
+    say!(lang, " ({kind}{rows} {noun})", "（{kind}{rows} 行）")
+}
+
+fn thousands(number: u64) -> String {
+    match number / 1_000 {
+        0 => number.to_string(),
+        above => format!("{},{:03}", thousands(above), number % 1_000),
+    }
+}
+
+/// How the run stands, where its files are, and what to do next.
+pub fn ending(archive: &Archive, files: Option<&Files>) -> String {
+    let (lang, id) = (archive.lang, &archive.id);
+    let mut lines = vec![say!(lang, "Run {id}: {}", "运行 {id}：{}", archive.status.word(lang))];
+    if let Some(pause @ Pause::Interrupted(_)) = &archive.pause {
+        lines.push(question(pause, lang));
+    }
+    lines.extend(archive.failure.clone());
+    if archive.status == Status::Rejected {
+        // A review has shown its verdict already, but a light task has none.
+        let unseen = archive.verdict.as_ref().filter(|_| !archive.triage.protocol);
+        lines.extend(unseen.map(|verdict| verdict.text.clone()));
+        lines.extend(archive.evidence().into_iter().flat_map(|evidence| evidence.lacked.clone()));
+    }
+    let usage = archive.usage();
+    if usage.total() > 0 {
+        let (input, output) = (thousands(usage.input_tokens), thousands(usage.output_tokens));
+        lines.push(say!(lang, "Tokens:  {input} in, {output} out", "Tokens：输入 {input}，输出 {output}"));
+    }
+    if let Some(files) = files {
+        lines.push(say!(lang, "Report:  {}", "报告：{}", files.report.display()));
+        lines.push(say!(lang, "Archive: {}", "存档：{}", files.archive.display()));
+    }
+    if !archive.status.has_ended() {
+        lines.push(say!(lang, "Go on with: dudufu runs resume {id}", "继续：dudufu runs resume {id}"));
+    }
+    if let Some(changes) = archive.approved().map(|it| it.changes.len()).filter(|changes| *changes > 0) {
+        lines.push(say!(
+            lang,
+            "Proposed changes: {changes}. Nothing in the account has changed yet.\n  \
+             for Google Ads Editor: dudufu runs report {id} --format editor-csv --out changes.csv\n  \
+             through the API:       dudufu apply {id}",
+            "建议的更改：{changes} 项。账户尚未改动。\n  \
+             导入 Google Ads Editor：dudufu runs report {id} --format editor-csv --out changes.csv\n  \
+             通过 API 应用：dudufu apply {id}"
+        ));
+    }
+    lines.join("\n")
+}

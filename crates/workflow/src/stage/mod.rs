@@ -1,0 +1,119 @@
+//! An agent's handle on one stage. All that it does goes through the gate.
+
+mod bridge;
+mod opening;
+mod session;
+mod submit;
+
+use std::sync::Arc;
+
+use dudufu_contract::Tool;
+use dudufu_gateway::{Caller, Gateway, Request, Status};
+use serde::Serialize;
+use serde_json::Value;
+
+pub(crate) use bridge::Sessions;
+pub use opening::opening;
+pub(crate) use session::{Outcome, Session, Work};
+
+use crate::{Archive, Objection, Role, Run, Section, Usage};
+
+/// Told what a stage is doing, in a few words.
+pub type Progress = Arc<dyn Fn(Role, &str) + Send + Sync>;
+
+/// Clones share one credential, which stops working when the stage ends.
+#[derive(Clone)]
+pub struct Stage {
+    gateway: Gateway,
+    caller: Arc<Caller>,
+    session: Arc<Session>,
+}
+
+/// Why a call had no result, in words that a model can act on.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HandIn {
+    Nothing,
+    /// Part of it was left out. The agent may hand in a repair, or let it stand.
+    Flawed,
+    Whole,
+}
+
+impl Stage {
+    pub fn role(&self) -> Role {
+        self.session.role
+    }
+
+    /// The run as it is now, with what this stage has collected.
+    pub fn run(&self) -> Arc<Run> {
+        self.session.run()
+    }
+
+    /// The run's record as it was when this stage began.
+    pub fn archive(&self) -> &Archive {
+        &self.session.archive
+    }
+
+    /// What a person has told this role, oldest first.
+    pub fn redirects(&self) -> impl Iterator<Item = &str> {
+        let archive = self.archive();
+        let earlier = archive.stages.iter().filter(|stage| stage.role == self.role()).map(|stage| &stage.redirect);
+        earlier.chain(archive.next.as_ref().map(|turn| &turn.redirect)).filter_map(Option::as_deref)
+    }
+
+    /// What this stage must put right; for the Reviewer, what code has already found.
+    pub fn objections(&self) -> &[Objection] {
+        &self.session.objections
+    }
+
+    /// The sections that a draft must have.
+    pub fn sections(&self) -> Vec<Section> {
+        self.session.domain.sections(&self.run())
+    }
+
+    pub fn tools(&self) -> Result<Vec<Arc<Tool>>, Refusal> {
+        Ok(self.gateway.tools(&self.caller).map_err(Refusal::new)?.to_vec())
+    }
+
+    pub async fn call(&self, tool: &str, arguments: &(impl Serialize + Sync)) -> Result<Value, Refusal> {
+        self.call_json(tool, &serde_json::to_vec(arguments).map_err(Refusal::new)?).await
+    }
+
+    /// As `call`, with the arguments as an agent wrote them.
+    pub async fn call_json(&self, tool: &str, arguments: &[u8]) -> Result<Value, Refusal> {
+        let reply = self.gateway.call(&self.caller, Request::new(tool, arguments)).await;
+        match (reply.status, reply.result, reply.reason) {
+            (Status::Done, Some(result), _) => serde_json::from_str(result.get()).map_err(Refusal::new),
+            (_, _, Some(reason)) => Err(Refusal::new(reason.message)),
+            (status, ..) => Err(Refusal::new(status.as_str())),
+        }
+    }
+
+    pub fn handed_in(&self) -> HandIn {
+        self.session.handed_in()
+    }
+
+    pub fn progress(&self, text: &str) {
+        (self.session.progress)(self.role(), text);
+    }
+
+    pub fn spend(&self, usage: Usage) {
+        self.session.spend(usage);
+    }
+
+    /// For serving this stage's tools to another program.
+    pub fn gate(&self) -> (Gateway, Arc<Caller>) {
+        (self.gateway.clone(), self.caller.clone())
+    }
+}
+
+impl Refusal {
+    fn new(cause: impl ToString) -> Self {
+        Self { message: cause.to_string() }
+    }
+}

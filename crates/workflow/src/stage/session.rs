@@ -1,0 +1,169 @@
+//! What a stage has gathered and handed in. None of it reaches the ledger until the stage ends.
+
+use std::sync::Arc;
+
+use dudufu_evidence::{About, Checked, Content, Draft, Origin, Source};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde_json::{Map, Value};
+
+use super::opening::{OPENING_CHARACTERS, opening};
+use super::submit::Picks;
+use super::{HandIn, Progress};
+use crate::archive::{Replay, SourceRecord, tag};
+use crate::{Archive, Domain, Objection, Role, Run, ToolError, Toolset, Usage};
+
+/// How many sources one run may hold.
+pub const MAX_SOURCES: usize = 2_000;
+
+pub struct Session {
+    pub role: Role,
+    pub archive: Archive,
+    pub objections: Vec<Objection>,
+    pub domain: Arc<dyn Domain>,
+    pub progress: Progress,
+    state: Mutex<Outcome>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub run: Arc<Run>,
+    /// One for each of the run's sources, in their order.
+    pub records: Vec<SourceRecord>,
+    /// The hash and bytes of each source that the ledger does not have yet.
+    pub unstored: Vec<(String, Vec<u8>)>,
+    pub lacked: Vec<String>,
+    pub usage: Usage,
+    pub work: Option<Work>,
+    flawed: bool,
+}
+
+pub enum Work {
+    Evidence(Picks),
+    Draft(Draft, Checked),
+    Review(Vec<Objection>),
+}
+
+impl Session {
+    pub fn new(
+        role: Role,
+        archive: Archive,
+        run: Run,
+        objections: Vec<Objection>,
+        domain: Arc<dyn Domain>,
+        progress: Progress,
+    ) -> Self {
+        let state = Outcome { run: Arc::new(run), records: archive.sources.clone(), ..Outcome::default() };
+        Self { role, archive, objections, domain, progress, state: Mutex::new(state) }
+    }
+
+    pub fn run(&self) -> Arc<Run> {
+        self.state.lock().run.clone()
+    }
+
+    pub fn spend(&self, usage: Usage) {
+        self.state.lock().usage += usage;
+    }
+
+    pub fn handed_in(&self) -> HandIn {
+        let state = self.state.lock();
+        match (&state.work, state.flawed) {
+            (None, _) => HandIn::Nothing,
+            (Some(_), true) => HandIn::Flawed,
+            (Some(_), false) => HandIn::Whole,
+        }
+    }
+
+    /// Later work replaces earlier work, but an objection is never taken back.
+    pub fn hand_in(&self, work: Work, flawed: bool) {
+        let mut state = self.state.lock();
+        match (&mut state.work, work) {
+            (Some(Work::Review(objections)), Work::Review(more)) => objections.extend(more),
+            (place, work) => *place = Some(work),
+        }
+        state.flawed = flawed;
+    }
+
+    pub fn take_outcome(&self) -> Outcome {
+        std::mem::take(&mut self.state.lock())
+    }
+
+    /// Calls a tool and keeps its sources. This is the only way in which a run gains one.
+    pub async fn use_tool(&self, toolset: &dyn Toolset, tool: &str, arguments: &Value) -> Result<Value, ToolError> {
+        let run = self.run();
+        let output = toolset.call(tool, arguments, &run).await.inspect_err(|error| {
+            if let ToolError::Lacks(what) = error {
+                self.state.lock().lacked.push(what.clone());
+            }
+        })?;
+        let mut result = match output.result {
+            Value::Object(fields) => fields,
+            Value::Null => Map::new(),
+            other => Map::from_iter([("result".to_owned(), other)]),
+        };
+        if !output.sources.is_empty() {
+            let (settings, seen) = (run.settings.clone(), run.sources.len());
+            let replay = Replay { tool: tool.to_owned(), arguments: arguments.clone(), settings, seen };
+            let openings = output.sources.into_iter().map(|source| self.keep(source, &replay));
+            result.insert("sources".to_owned(), openings.collect::<Result<_, _>>()?);
+        }
+        Ok(result.into())
+    }
+
+    fn keep(&self, mut source: Source, replay: &Replay) -> Result<Value, ToolError> {
+        let is_analysis = source.about.origin == Origin::Analysis;
+        let allowed = match self.role {
+            Role::Researcher => !is_analysis,
+            Role::Executor => is_analysis,
+            Role::Reviewer => false,
+            Role::Light => true,
+        };
+        if !allowed {
+            return Err(ToolError::Failed(format!("`{}` returned a source that this stage may not add", replay.tool)));
+        }
+        let (hash, bytes) = self.address(&source.content);
+        let (mut state, lang) = (self.state.lock(), self.archive.lang);
+        if let Some(known) = state.records.iter().find(|known| known.hash == hash && same(&known.about, &source.about))
+        {
+            source.about = known.about.clone();
+            return Ok(opening(&known.id, &source, lang, 0, OPENING_CHARACTERS));
+        }
+        if state.records.len() >= MAX_SOURCES {
+            return Err(ToolError::Invalid(format!("a run holds at most {MAX_SOURCES} sources: hand in your work")));
+        }
+        if !is_analysis {
+            source.about.time.get_or_insert_with(Timestamp::now);
+        }
+        let id = format!("s{}", state.records.len() + 1);
+        let shown = opening(&id, &source, lang, 0, OPENING_CHARACTERS);
+        state.unstored.extend(bytes.map(|bytes| (hash.clone(), bytes)));
+        state.records.push(SourceRecord {
+            id: id.clone(),
+            hash,
+            tag: tag(&source.about, lang),
+            about: source.about.clone(),
+            rows: source.table().map(|table| table.rows()),
+            replay: is_analysis.then(|| replay.clone()),
+        });
+        Arc::make_mut(&mut state.run).sources.insert(id, source);
+        Ok(shown)
+    }
+
+    /// The hash, and the bytes if they have yet to be stored. An input was stored when the run started.
+    fn address(&self, content: &Content) -> (String, Option<Vec<u8>>) {
+        let run = self.run();
+        let inputs = run.inputs.iter().flat_map(|input| &input.sources);
+        let stored = self.archive.inputs.iter().flat_map(|input| &input.sources);
+        if let Some((_, stored)) = inputs.zip(stored).find(|(input, _)| input.content == *content) {
+            return (stored.hash.clone(), None);
+        }
+        let bytes = content.to_bytes();
+        (Content::hash(&bytes), Some(bytes))
+    }
+}
+
+/// Whether two sources of equal content are one. A file or a page may come twice under different names.
+fn same(known: &About, new: &About) -> bool {
+    let name_matters = matches!(new.origin, Origin::Analysis | Origin::Skill | Origin::Knowledge);
+    known.origin == new.origin && known.url == new.url && (!name_matters || known.name == new.name)
+}

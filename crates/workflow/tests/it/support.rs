@@ -1,0 +1,227 @@
+//! A small field of work, and agents that follow a script.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use dudufu_evidence::{Origin, Source, Table};
+use dudufu_gateway::{Gateway, Setup};
+use dudufu_ledger::{Ledger, Location};
+use dudufu_workflow::triage::{Level, Triage, Trigger};
+use dudufu_workflow::{
+    Agent, AgentError, Answer, Archive, Cast, ChecksOnly, Deliverable, Domain, Engine, Error, Folders, InputFile,
+    Parts, Progress, Refusal, Role, Run, Section, Setting, Stage, Task, ToolError, ToolOutput, Toolset,
+};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+struct Field;
+
+impl Domain for Field {
+    fn read_input(&self, name: &str, bytes: &[u8]) -> anyhow::Result<Vec<Source>> {
+        let rows = std::str::from_utf8(bytes)?.lines().map(|line| line.split(','));
+        Ok(vec![Source::from_table(Origin::Account, name, Table::plain(&["campaign", "cost"], rows)?)])
+    }
+
+    fn missing_evidence(&self, run: &Run) -> Vec<String> {
+        let has_data = run.sources.values().any(|source| source.about.origin == Origin::Account);
+        Vec::from_iter((!has_data).then(|| "no account data".to_owned()))
+    }
+
+    fn violations(&self, _: &Run, deliverable: &Deliverable) -> Vec<String> {
+        deliverable.items.iter().filter(|item| item.text.contains("miracle")).map(|_| "no miracles".into()).collect()
+    }
+
+    fn sections(&self, _: &Run) -> Vec<Section> {
+        vec![Section { en: "Findings", zh: "发现" }]
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        vec![Setting { name: "target_cpa", example: "40" }]
+    }
+
+    fn check_setting(&self, _: &Run, _: &str, value: &str) -> Result<(), String> {
+        value.parse::<u32>().map(drop).map_err(|_| "not an amount".to_owned())
+    }
+}
+
+#[async_trait]
+impl Toolset for Field {
+    fn openapi(&self) -> &'static str {
+        include_str!("tools.yaml")
+    }
+
+    async fn call(&self, tool: &str, arguments: &Value, run: &Run) -> Result<ToolOutput, ToolError> {
+        let sources = match tool {
+            "read_input" => run.inputs.iter().flat_map(|input| input.sources.clone()).collect(),
+            "load_skill" => vec![Source::from_text(Origin::Skill, "bidding", "Raise bids in small steps only.")],
+            "web_search" => return Err(ToolError::Lacks("no search provider is set up".into())),
+            "leak" => vec![Source::from_text(Origin::File, "secret", "not collected by anybody")],
+            "first_row" => {
+                vec![Source::from_table(Origin::Analysis, tool, run.sources["s1"].table().unwrap().take(&[0]))]
+            }
+            _ => Vec::new(),
+        };
+        Ok(ToolOutput { result: arguments.clone(), sources })
+    }
+}
+
+pub type Calls = Vec<(&'static str, Value)>;
+
+/// Makes the next list of calls each time that it plays, and repeats the last.
+#[derive(Default)]
+pub struct Script {
+    turns: Mutex<VecDeque<Calls>>,
+    pub reads_instructions: bool,
+    pub results: Mutex<Vec<Result<Value, Refusal>>>,
+    pub stages: Mutex<Vec<Stage>>,
+}
+
+impl Script {
+    pub fn new(turns: impl IntoIterator<Item = Calls>) -> Arc<Self> {
+        Arc::new(Self { turns: Mutex::new(turns.into_iter().collect()), reads_instructions: true, ..Self::default() })
+    }
+
+    pub fn refused(&self) -> Vec<bool> {
+        self.results.lock().iter().map(Result::is_err).collect()
+    }
+}
+
+#[async_trait]
+impl Agent for Script {
+    fn name(&self) -> String {
+        "script".to_owned()
+    }
+
+    fn reads_instructions(&self) -> bool {
+        self.reads_instructions
+    }
+
+    async fn play(&self, stage: &Stage) -> Result<(), AgentError> {
+        self.stages.lock().push(stage.clone());
+        let calls = {
+            let mut turns = self.turns.lock();
+            if turns.len() > 1 { turns.pop_front() } else { turns.front().cloned() }
+        };
+        for (tool, arguments) in calls.unwrap() {
+            match tool {
+                "(hang)" => std::future::pending().await,
+                "(outage)" => return Err(AgentError::Unavailable("the provider is down".into())),
+                _ => {
+                    let result = stage.call(tool, &arguments).await;
+                    self.results.lock().push(result);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn plain(tools: &[&'static str]) -> Calls {
+    tools.iter().map(|tool| (*tool, json!({}))).collect()
+}
+
+pub fn research() -> Calls {
+    plain(&["read_input", "load_skill", "submit_evidence"])
+}
+
+pub fn item(text: &str) -> Value {
+    let cost = json!({"source": "s1", "column": "cost", "aggregate": "sum"});
+    json!({"section": "Findings", "text": text, "figures": {"cost": cost}})
+}
+
+pub fn submit(items: impl IntoIterator<Item = Value>) -> (&'static str, Value) {
+    ("submit_draft", json!({"items": Vec::from_iter(items)}))
+}
+
+pub fn good_draft() -> (&'static str, Value) {
+    submit([item("The account cost {cost}.")])
+}
+
+/// A sound agent in each role, the Executor as deaf to plain words as the playbook.
+pub fn cast() -> Cast {
+    let turns = Mutex::new([vec![("first_row", json!({})), good_draft()]].into());
+    let executor = Arc::new(Script { turns, ..Script::default() });
+    Cast {
+        researcher: Script::new([research()]),
+        executor: executor.clone(),
+        reviewer: Arc::new(ChecksOnly),
+        light: executor,
+    }
+}
+
+pub fn audit() -> Task {
+    let (triggers, skills) = (vec![Trigger::Audit], vec!["bidding".to_owned()]);
+    let triage = Triage { level: Level::T7, protocol: true, triggers, skills, ..Triage::default() };
+    Task { text: "Audit this account".to_owned(), triage, ..Task::default() }
+}
+
+pub fn quiet() -> Progress {
+    Arc::new(|_, _| {})
+}
+
+pub fn roles(archive: &Archive) -> Vec<Role> {
+    archive.stages.iter().map(|stage| stage.role).collect()
+}
+
+pub struct Bench {
+    pub folder: Arc<tempfile::TempDir>,
+    pub engine: Engine,
+}
+
+impl Bench {
+    pub async fn new(cast: Cast) -> Self {
+        Self::open(Arc::new(tempfile::tempdir().unwrap()), cast).await
+    }
+
+    /// As another process would open the same workspace.
+    pub async fn open(folder: Arc<tempfile::TempDir>, cast: Cast) -> Self {
+        let ledger = Ledger::open(Location::Sqlite(folder.path().join("ledger.db"))).await.unwrap();
+        let engine = Engine::new(Parts {
+            gateway: Gateway::new(ledger, Setup::default()),
+            domain: Arc::new(Field),
+            toolsets: vec![Arc::new(Field)],
+            cast,
+            folders: Folders { archives: folder.path().join("archives"), reports: folder.path().join("reports") },
+            rework_rounds: 2,
+        });
+        Self { folder, engine }
+    }
+
+    pub async fn start(&self, task: Task) -> Archive {
+        let input = InputFile { name: "costs.csv".to_owned(), bytes: b"Brand,10.50\nShoes,20".to_vec() };
+        self.engine.start(task, vec![input]).await.unwrap()
+    }
+
+    /// Answers the pause, and goes on to the next.
+    pub async fn answer(&self, archive: &Archive, line: &str) -> Result<Archive, Error> {
+        let answer = Answer::read(line, archive.pause.as_ref().unwrap());
+        self.engine.answer(&archive.id, archive.turn(), answer).await?;
+        self.engine.advance(&archive.id, &quiet()).await
+    }
+
+    pub async fn answers(&self, lines: &[&str]) -> Archive {
+        let mut archive = self.start(audit()).await;
+        for line in lines {
+            archive = self.answer(&archive, line).await.unwrap();
+        }
+        archive
+    }
+
+    pub async fn finish(&self, mut archive: Archive) -> Archive {
+        while !archive.status.has_ended() {
+            archive = self.answer(&archive, "").await.unwrap();
+        }
+        archive
+    }
+
+    pub fn archive_files(&self) -> Vec<String> {
+        let entries = self.folder.path().join("archives").read_dir().into_iter().flatten();
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    }
+}
+
+pub async fn play(cast: Cast) -> Archive {
+    let bench = Bench::new(cast).await;
+    bench.finish(bench.start(audit()).await).await
+}
