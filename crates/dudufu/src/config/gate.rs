@@ -121,7 +121,9 @@ impl FromStr for Period {
     fn from_str(text: &str) -> Result<Self, String> {
         let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
         let length = length.ok().filter(|length| length.is_positive());
-        length.map(|length| Self(length.unsigned_abs())).ok_or_else(|| format!("`{text}` is not a length of time such as 30s, 15m, 24h or 90d"))
+        length
+            .map(|length| Self(length.unsigned_abs()))
+            .ok_or_else(|| format!("`{text}` is not a length of time such as 30s, 15m, 24h or 90d"))
     }
 }
 

@@ -20,7 +20,9 @@ pub fn location(config: &Config) -> anyhow::Result<Location> {
     let mut location = Location::parse(config.store.url.as_deref().unwrap_or(DEFAULT_STORE)).context("[store]")?;
     match (&mut location, &config.store.password_env) {
         (Location::Sqlite(path), _) => *path = config.resolve(&path),
-        (Location::Postgres(server), Some(name)) => drop(server.password(secret(name).context("[store]")?.expose_secret())),
+        (Location::Postgres(server), Some(name)) => {
+            drop(server.password(secret(name).context("[store]")?.expose_secret()))
+        }
         (Location::Postgres(_), None) => {}
     }
     Ok(location)
@@ -103,16 +105,25 @@ fn credential(auth: gate::Auth, secret: Secrets) -> anyhow::Result<Credential> {
             };
             Credential::ApiKey { place, name, key: secret(&key_env)? }
         }
-        gate::Auth::Basic { username, password_env } => Credential::Basic { username, password: secret(&password_env)? },
+        gate::Auth::Basic { username, password_env } => {
+            Credential::Basic { username, password: secret(&password_env)? }
+        }
         gate::Auth::Oauth2 { token_url, client_id, client_secret_env, scopes, audience } => {
-            Credential::OAuth2(OAuth2 { token_url, client_id, client_secret: secret(&client_secret_env)?, scopes, audience })
+            Credential::OAuth2(OAuth2 {
+                token_url,
+                client_id,
+                client_secret: secret(&client_secret_env)?,
+                scopes,
+                audience,
+            })
         }
     })
 }
 
 fn approval_rules(approvals: &gate::Approvals) -> anyhow::Result<ApprovalRules> {
     let default = ApprovalRules::default();
-    let webhook = approvals.webhook.as_ref().map(|hook| anyhow::Ok(Webhook::new(&hook.url, &secret(&hook.secret_env)?)?));
+    let webhook =
+        approvals.webhook.as_ref().map(|hook| anyhow::Ok(Webhook::new(&hook.url, &secret(&hook.secret_env)?)?));
     Ok(ApprovalRules {
         expiry: approvals.expiry.map_or(default.expiry, |expiry| expiry.0),
         allow_own_calls: approvals.allow_own_calls.unwrap_or(default.allow_own_calls),
@@ -127,7 +138,9 @@ pub fn secret(name: &str) -> anyhow::Result<SecretString> {
         Ok(value) if !value.trim().is_empty() => Ok(value.trim().into()),
         // A secret written where its variable's name belongs must not be printed.
         _ if name.bytes().any(|byte| !matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')) => {
-            bail!("the environment variable named here is not set\nhint: an `_env` key takes a variable's name, never the secret")
+            bail!(
+                "the environment variable named here is not set\nhint: an `_env` key takes a variable's name, never the secret"
+            )
         }
         _ => bail!("the environment variable {name} is not set\nhint: export it before starting dudufu"),
     }

@@ -1,13 +1,63 @@
 //! `dudufu call`, `keys`, `approvals`, `audit` and `store`.
 
-use crate::context::Context;
+pub mod approvals;
+mod audit;
+mod call;
+mod keys;
+pub mod show;
+mod store;
+
+use anyhow::bail;
+
+use crate::config::Config;
+use crate::context::{Context, block_on};
 use crate::output::Exit;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Call a tool through the gate, or see what a call would do
+    Call(call::Call),
+    /// Create, list and revoke the keys of agents and approvers
+    #[command(subcommand)]
+    Keys(keys::Command),
+    /// Decide held calls, and settle those whose outcome is unknown
+    #[command(subcommand)]
+    Approvals(approvals::Command),
+    /// Read, verify and export the audit log
+    #[command(subcommand)]
+    Audit(audit::Command),
+    /// Back up, restore and prune the ledger
+    #[command(subcommand)]
+    Store(store::Command),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let (config, json) = (&context.config()?, context.json);
+        block_on(async {
+            match self {
+                Self::Call(command) => command.run(config, json).await,
+                Self::Keys(command) => command.run(config, json).await,
+                Self::Approvals(command) => command.run(config, json).await,
+                Self::Audit(command) => command.run(config, json).await,
+                Self::Store(command) => command.run(config, json).await,
+            }
+        })
     }
+}
+
+fn ensure_route(config: &Config, route: &str) -> anyhow::Result<()> {
+    if config.routes.contains_key(route) {
+        return Ok(());
+    }
+    if config.routes.is_empty() {
+        bail!("there is no route `{route}`\nhint: add [routes.{route}] with its `scopes` to dudufu.toml");
+    }
+    bail!("there is no route `{route}`\nhint: the routes are {}", itertools::join(config.routes.keys(), ", "))
+}
+
+/// Stands for whoever runs a command without a key. It is a label in the audit log, never a subject.
+fn local_user() -> String {
+    let name = std::env::var("USER").or_else(|_| std::env::var("USERNAME"));
+    name.map_or("local".to_owned(), |name| format!("local:{name}"))
 }

@@ -1,0 +1,170 @@
+//! `dudufu audit`.
+
+use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use dudufu_ledger::{AuditFilter, CallId, Cursor, Head, Ledger, Record, Status, Verification};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::show;
+use crate::config::Config;
+use crate::config::gate::Period;
+use crate::output::{Exit, notice, print, print_json};
+use crate::wiring::gate;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// The newest records
+    List {
+        #[command(flatten)]
+        filter: Filter,
+        #[arg(long, default_value_t = 50)]
+        limit: usize,
+        /// Go on from where an earlier page ended
+        #[arg(long, value_name = "PLACE")]
+        before: Option<Cursor>,
+    },
+    /// Recompute every chain of hashes. Exits with 1 if one is broken
+    Verify {
+        /// A file from `dudufu audit heads`: also check that nothing up to then was cut off or rewritten
+        #[arg(long, value_name = "FILE")]
+        heads: Option<PathBuf>,
+    },
+    /// Print records as JSON Lines, oldest first
+    Export {
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// Print the end of each chain, to keep somewhere else
+    Heads,
+}
+
+#[derive(clap::Args)]
+pub struct Filter {
+    #[arg(long, value_name = "ID")]
+    call: Option<CallId>,
+    #[arg(long)]
+    tool: Option<String>,
+    /// refused, held, denied, expired, running, done, failed or unknown
+    #[arg(long)]
+    status: Option<Status>,
+    #[arg(long)]
+    route: Option<String>,
+    /// A credential's id
+    #[arg(long, value_name = "ID")]
+    caller: Option<String>,
+    #[arg(long)]
+    subject: Option<String>,
+    #[arg(long, value_name = "ID")]
+    run: Option<String>,
+    /// A time (2027-01-02T08:00:00Z), the start of a day in UTC (2027-01-02), or an age (2h)
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    since: Option<Timestamp>,
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    until: Option<Timestamp>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Heads {
+    version: u32,
+    heads: Vec<Head>,
+}
+
+impl Command {
+    pub async fn run(self, config: &Config, json: bool) -> anyhow::Result<Exit> {
+        let ledger = gate::ledger(config).await?;
+        match self {
+            Self::List { filter, limit, before } => {
+                let page = ledger.audit(filter.into(), before, limit).await?;
+                if json {
+                    print_json(&json!({ "records": page.records, "next": page.next.map(|next| next.to_string()) }))?;
+                } else {
+                    let header = ["TIME", "CALL", "STATUS", "TOOL", "ROUTE", "FOR", "NOTE"];
+                    show::table(header, page.records.iter().map(row), "No records.")?;
+                    page.next
+                        .iter()
+                        .for_each(|next| notice(format_args!("There are older records: add --before {next}")));
+                }
+            }
+            Self::Verify { heads } => {
+                let heads =
+                    heads.map(|path| read_heads(&path).with_context(|| path.display().to_string())).transpose()?;
+                return report(&ledger.verify(heads.unwrap_or_default()).await?, json);
+            }
+            Self::Export { filter } => export(&ledger, filter.into()).await?,
+            Self::Heads => print_json(&Heads { version: 1, heads: ledger.heads().await? })?,
+        }
+        Ok(Exit::Success)
+    }
+}
+
+fn row(record: &Record) -> [String; 7] {
+    let by = record.by.as_ref().map(|person| format!("by {person}"));
+    [
+        show::time(record.time),
+        record.call.to_string(),
+        record.status.to_string(),
+        record.tool.to_string(),
+        record.route.to_string(),
+        record.subject.as_ref().unwrap_or(&record.caller).to_string(),
+        itertools::join(record.code.as_deref().into_iter().chain(by.as_deref()), " "),
+    ]
+}
+
+async fn export(ledger: &Ledger, filter: AuditFilter) -> anyhow::Result<()> {
+    let out = Arc::new(Mutex::new((BufWriter::with_capacity(1 << 16, io::stdout()), Ok(()))));
+    let shared = out.clone();
+    let write = move |record: &Record| {
+        let (out, written) = &mut *shared.lock();
+        *written = serde_json::to_writer(&mut *out, record).map_err(io::Error::from).and_then(|()| writeln!(out));
+        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    ledger.export(filter, write).await?;
+    let (out, written) = &mut *out.lock();
+    Ok(std::mem::replace(written, Ok(())).and_then(|()| out.flush())?)
+}
+
+fn read_heads(path: &Path) -> anyhow::Result<Vec<Head>> {
+    let file = serde_json::from_str::<Heads>(&dudufu_text::decode(&std::fs::read(path)?)?);
+    Ok(file.context("this is not the output of `dudufu audit heads`")?.heads)
+}
+
+fn report(verification: &Verification, json: bool) -> anyhow::Result<Exit> {
+    let Verification { records, pruned, heads, faults } = verification;
+    if json {
+        print_json(
+            &json!({ "ok": faults.is_empty(), "records": records, "pruned": pruned, "heads": heads, "faults": faults }),
+        )?;
+    } else if faults.is_empty() {
+        let pruned = if *pruned > 0 { format!(", after {pruned} that were pruned") } else { String::new() };
+        print(format_args!("The audit log verifies. Chains: {}. Records: {records}{pruned}.", heads.len()))?;
+    } else {
+        print(format_args!("The audit log is broken.\n{}", faults.join("\n")))?;
+    }
+    Ok(Exit::success_if(faults.is_empty()))
+}
+
+pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
+    let day = || {
+        text.parse::<Date>().ok().and_then(|day| format!("{day}T00:00:00Z").parse().ok()).filter(|_| text.len() == 10)
+    };
+    let age = || Timestamp::now().checked_sub(text.parse::<Period>().ok()?.0).ok();
+    text.parse()
+        .ok()
+        .or_else(day)
+        .or_else(age)
+        .ok_or("write a time (2027-01-02T08:00:00Z), a day (2027-01-02) or an age (2h)")
+}
+
+impl From<Filter> for AuditFilter {
+    fn from(Filter { call, tool, status, route, caller, subject, run, since, until }: Filter) -> Self {
+        Self { call, tool, status, route, caller, subject, run, since, until }
+    }
+}

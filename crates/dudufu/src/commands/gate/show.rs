@@ -1,0 +1,97 @@
+//! Calls and lists, as a person reads them. Text from agents stays on its own line, so it cannot pose as ours.
+
+use std::fmt::Write;
+use std::io;
+
+use comfy_table::{Table, presets};
+use dudufu_gateway::{Reply, Status};
+use dudufu_ledger::Call;
+use dudufu_text::printable;
+use jiff::Timestamp;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::output::{Exit, notice, print, print_json};
+
+/// Longer cells are cut in a list; `--json` and `approvals show` have them whole.
+const CELL_CHARACTERS: usize = 72;
+
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+    if_empty: &str,
+) -> io::Result<()> {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(header)
+        .add_rows(rows.into_iter().map(|row| row.map(|text| cell(&text))));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    if table.is_empty() {
+        notice(if_empty);
+        return Ok(());
+    }
+    print(table.trim_fmt())
+}
+
+fn cell(text: &str) -> String {
+    let text = printable(text);
+    if text.chars().count() <= CELL_CHARACTERS {
+        return text.into_owned();
+    }
+    text.chars().take(CELL_CHARACTERS - 1).chain(['…']).collect()
+}
+
+pub fn time(time: Timestamp) -> String {
+    format!("{time:.0}")
+}
+
+pub fn reply(reply: &Reply, json: bool) -> io::Result<Exit> {
+    if json {
+        print_json(reply)?;
+    } else {
+        print(format_args!("{}: call {}", reply.status, reply.id))?;
+        reply.reason.iter().try_for_each(|reason| print(&reason.message))?;
+        reply.result.iter().try_for_each(|result| print(pretty(result)))?;
+    }
+    Ok(match reply.status {
+        Status::Done => Exit::Success,
+        Status::Held | Status::Running => Exit::Waiting,
+        _ => Exit::Negative,
+    })
+}
+
+/// Everything that an approver should see, with nothing cut.
+pub fn call(call: &Call) -> String {
+    let hold = call.hold.as_ref();
+    let fields = [
+        ("Call", Some(call.id.to_string())),
+        ("Status", Some(call.status.to_string())),
+        ("Tool", Some(call.tool.clone())),
+        ("Route", Some(call.caller.route.clone())),
+        ("Caller", Some(call.caller.id.clone())),
+        ("Subject", call.caller.subject.clone()),
+        ("Made", Some(time(call.created))),
+        ("Expires", (call.status == Status::Held).then(|| time(call.deadline))),
+        ("Held as", hold.map(|hold| hold.rule.clone())),
+        ("Prompt", hold.and_then(|hold| hold.prompt.clone())),
+        ("Decided", call.decided_by.as_ref().map(|person| format!("by {person}"))),
+        ("Reason", call.reason.as_ref().filter(|_| call.status != Status::Held).map(|reason| reason.message.clone())),
+    ];
+    let changes = hold.into_iter().flat_map(|hold| &hold.changes).map(|change| {
+        let [before, after] = [&change.before, &change.after].map(|value| value.as_deref().unwrap_or("(none)"));
+        ("Change", Some(format!("{}: {before} → {after}", change.what)))
+    });
+    let mut text = String::new();
+    for (name, value) in fields.into_iter().chain(changes).filter_map(|(name, value)| Some((name, value?))) {
+        _ = writeln!(text, "{name:<9}{}", printable(&value));
+    }
+    for (name, value) in [("Arguments", &call.arguments), ("Result", &call.result)] {
+        value.iter().for_each(|value| _ = writeln!(text, "{name}\n{}", pretty(value)));
+    }
+    text.trim_end().to_owned()
+}
+
+fn pretty(json: &RawValue) -> String {
+    serde_json::from_str::<Value>(json.get()).map_or_else(|_| json.to_string(), |value| format!("{value:#}"))
+}
