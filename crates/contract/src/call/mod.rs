@@ -1,0 +1,165 @@
+//! One call of a tool: its arguments parsed once, checked, and encoded as a request.
+
+mod encode;
+mod explain;
+mod parse;
+mod style;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+pub use encode::Request;
+use jsonschema::Validator;
+pub(crate) use parse::within_limits;
+use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
+
+use crate::schema::{self, Shape};
+use crate::wire::Origin;
+use crate::{Tool, hash};
+
+/// Arguments that passed a tool's checks. Serializes as the flat object, which validates again to the same.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Arguments {
+    /// Always an object.
+    values: Value,
+    /// Encoded while checking, because a value that cannot be sent must be refused before anyone approves it.
+    encoded: encode::Encoded,
+}
+
+/// Why arguments were refused. Displays as what a model should correct, and repeats no argument's value.
+#[derive(Clone, Debug, thiserror::Error)]
+pub struct Invalid {
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    /// Such as `items[0].price`; empty for the arguments as a whole.
+    pub path: String,
+    pub message: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct Checker {
+    arguments: Validator,
+    /// Only for a body with rules that span its properties.
+    body: Option<Validator>,
+}
+
+impl Tool {
+    /// Parses and checks raw JSON; empty input means no arguments. Whatever passes can be encoded.
+    pub fn validate(&self, json: &[u8]) -> Result<Arguments, Invalid> {
+        self.validate_value(parse::strictly(json).map_err(|message| Invalid::at("", message))?)
+    }
+
+    /// As `validate`, for a value that code built or a library has already parsed.
+    pub fn validate_value(&self, mut value: Value) -> Result<Arguments, Invalid> {
+        within_limits(&value).map_err(|message| Invalid::at("", message))?;
+        let checker =
+            self.checker().map_err(|_| Invalid::at("", "cannot be checked, as the tool's schema is unusable"))?;
+        self.resolve_aliases(&mut value)?;
+        if !checker.arguments.is_valid(&value) {
+            return Err(explain::errors(&checker.arguments, &value, &self.wire));
+        }
+        let Value::Object(mut values) = value else { return Err(Invalid::at("", "must be one JSON object")) };
+        let encoded = encode::prepare(&self.wire, &mut values)?;
+        if let Some(validator) = &checker.body
+            && let Some(body) = encode::body(&self.wire, &values).map(|body| serde_json::json!(body))
+            && !validator.is_valid(&body)
+        {
+            return Err(explain::errors(validator, &body, &self.wire));
+        }
+        Ok(Arguments { values: values.into(), encoded })
+    }
+
+    pub(crate) fn checker(&self) -> Result<&Checker, &String> {
+        let build = |schema| schema::validator(&schema::for_validation(schema, &self.definitions));
+        let checker = self.derived.checker.get_or_init(|| {
+            let body = self.wire.body.as_ref().filter(|body| {
+                let shape = Shape::of(&body.schema, &self.definitions);
+                match self.wire.inputs.iter().find(|input| matches!(input.origin, Origin::WholeBody)) {
+                    Some(whole) => body.required && !whole.required,
+                    None => !shape.is_plain_object() || (!body.required && !shape.required().is_empty()),
+                }
+            });
+            let body = body.map(|body| build(body.schema.clone())).transpose()?;
+            Ok(Checker { arguments: build(self.flat_schema(|input| &input.name).into())?, body })
+        });
+        checker.as_ref()
+    }
+
+    fn resolve_aliases(&self, arguments: &mut Value) -> Result<(), Invalid> {
+        let Some(arguments) = arguments.as_object_mut() else { return Ok(()) };
+        for input in &self.wire.inputs {
+            if let Some(value) = input.alias.as_ref().and_then(|alias| arguments.shift_remove(alias))
+                && arguments.insert(input.name.clone(), value).is_some()
+            {
+                return Err(Invalid::at(input.shown_name(), format!("is the same as `{}`: give only one", input.name)));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Arguments {
+    pub fn as_map(&self) -> &Map<String, Value> {
+        static NONE: LazyLock<Map<String, Value>> = LazyLock::new(Map::new);
+        self.values.as_object().unwrap_or_else(|| &NONE)
+    }
+
+    pub fn as_value(&self) -> &Value {
+        &self.values
+    }
+
+    pub fn into_value(self) -> Value {
+        self.values
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.values.get(name)
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        T::deserialize(&self.values)
+    }
+
+    pub fn to_json(&self) -> String {
+        // Only a map with keys that are not strings can fail to serialize.
+        serde_json::to_string(&self.values).unwrap_or_default()
+    }
+
+    /// A hash that ignores the order of keys and the spelling of numbers.
+    pub fn digest(&self) -> blake3::Hash {
+        hash::of_object(self.as_map())
+    }
+}
+
+impl Serialize for Arguments {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.values.serialize(serializer)
+    }
+}
+
+impl Invalid {
+    fn at(path: &str, message: impl Into<String>) -> Self {
+        Self { problems: vec![Problem { path: path.to_owned(), message: message.into() }] }
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let problems: Vec<_> = self.problems.iter().map(Problem::to_string).collect();
+        formatter.write_str(&problems.join("; "))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.path.as_str() {
+            "" => write!(formatter, "the arguments {}", self.message),
+            path => write!(formatter, "`{path}` {}", self.message),
+        }
+    }
+}

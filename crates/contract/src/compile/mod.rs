@@ -1,0 +1,159 @@
+//! A document's operations to tools. An operation that cannot be understood is left out, with the reason.
+
+mod body;
+mod condition;
+mod declaration;
+mod inputs;
+pub(crate) mod operation;
+mod parameter;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use declaration::Declaration;
+use operation::Operation;
+
+use crate::schema::Library;
+use crate::{Catalog, Diagnostic, Document, Error, Node, Severity, Tool};
+
+/// The extension that holds an operation's ACC declaration.
+pub const DECLARATION: &str = "x-agent-capability";
+
+pub struct Compiled {
+    pub catalog: Catalog,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What lint and diff look at: disabled operations too, each with its place in the document.
+pub struct Review {
+    pub operations: Vec<Declared>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub struct Declared {
+    /// What diagnostics call the operation.
+    pub id: String,
+    pub tool: Arc<Tool>,
+    pub node: Node,
+    pub path_item: Node,
+}
+
+impl Document {
+    /// An operation with an error is left out, and the rest are served.
+    pub fn compile(&self) -> Compiled {
+        let Review { operations, diagnostics } = self.compile_operations(false);
+        Compiled { catalog: Catalog::new(operations.into_iter().map(|declared| declared.tool)), diagnostics }
+    }
+
+    /// Slower than `compile`: it takes in disabled operations, and builds every validator to be sure of it.
+    pub fn review(&self) -> Review {
+        let mut review = self.compile_operations(true);
+        review.operations.retain(|Declared { id, tool, node, .. }| {
+            let Err(reason) = tool.checker() else { return true };
+            let error = node.error("invalid-schema", format!("the input schema is unusable: {reason}"), "correct it");
+            review.diagnostics.push(Diagnostic { operation: Some(id.clone()), ..*error.0 });
+            false
+        });
+        review
+    }
+
+    fn compile_operations(&self, with_disabled: bool) -> Review {
+        let mut diagnostics = Vec::new();
+        let operations = operation::list(self, &mut diagnostics);
+        diagnostics.extend(undeclared(self, &operations));
+        let mut library = Library::new(self);
+        let mut tools = Vec::new();
+        for operation in &operations {
+            let mut found = Vec::new();
+            match compile(operation, with_disabled, &mut library, &mut found) {
+                Ok(tool) => tools.extend(tool.map(|tool| (operation, tool))),
+                Err(error) => found.push(*error.0),
+            }
+            diagnostics.extend(found.into_iter().map(|found| Diagnostic { operation: Some(operation.id()), ..found }));
+        }
+        remove_namesakes(&mut tools, &mut diagnostics);
+        if let Some(fault) = self.fault() {
+            return Review { operations: Vec::new(), diagnostics: vec![*fault.0] };
+        }
+        let definitions = Arc::new(library.definitions);
+        let declared = tools.into_iter().map(|(operation, tool)| Declared {
+            id: operation.id(),
+            tool: Arc::new(Tool { definitions: Arc::clone(&definitions), ..tool }),
+            node: operation.node.clone(),
+            path_item: operation.path_item.clone(),
+        });
+        Review { operations: declared.collect(), diagnostics }
+    }
+}
+
+fn compile(
+    operation: &Operation,
+    with_disabled: bool,
+    library: &mut Library<'_>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Option<Tool>, Error> {
+    let Some(node) = operation.node.get(DECLARATION) else { return Ok(None) };
+    let declaration = Declaration::read(node, &operation.method, warnings)?;
+    if declaration.governance.enabled {
+        return build(operation, declaration, library).map(Some);
+    }
+    // What would stop a disabled operation stops nothing yet.
+    let built = with_disabled.then(|| build(operation, declaration, library));
+    Ok(built.and_then(|built| {
+        built.map_err(|error| warnings.push(Diagnostic { severity: Severity::Warning, ..*error.0 })).ok()
+    }))
+}
+
+fn build(operation: &Operation, declaration: Declaration<'_>, library: &mut Library<'_>) -> Result<Tool, Error> {
+    let Declaration { mut governance, guidance, conditions } = declaration;
+    let wire = inputs::compile(operation, library)?;
+    if let Some(approval) = &mut governance.approval {
+        let bind = |condition| condition::bind(condition, &wire, &library.definitions);
+        approval.when = conditions.into_iter().map(bind).collect::<Result<_, _>>()?;
+    }
+    let prose = |key| operation.node.str_at(key).or_else(|| operation.path_item.str_at(key)).map(String::from);
+    Ok(Tool {
+        name: operation.tool_name(&library.document.prefix),
+        governance,
+        summary: prose("summary"),
+        description: prose("description"),
+        guidance,
+        deprecated: operation.node.get("deprecated").and_then(Node::as_bool) == Some(true),
+        method: operation.method.clone(),
+        path: operation.path.clone(),
+        server: operation.server(&library.document.root),
+        wire,
+        definitions: Arc::default(),
+        derived: Default::default(),
+    })
+}
+
+/// Neither of two enabled tools with one name is served: a caller could not tell which it gets.
+fn remove_namesakes(tools: &mut Vec<(&Operation, Tool)>, diagnostics: &mut Vec<Diagnostic>) {
+    let mut counts = HashMap::<String, usize>::new();
+    for (_, tool) in tools.iter().filter(|(_, tool)| tool.governance.enabled) {
+        *counts.entry(tool.name.clone()).or_default() += 1;
+    }
+    tools.retain(|(operation, tool)| {
+        let is_unique = !tool.governance.enabled || counts.get(&tool.name) == Some(&1);
+        if !is_unique {
+            let node = operation.node.get("operationId").unwrap_or(&operation.node);
+            let message = format!("another operation also becomes the tool `{}`", tool.name);
+            let error = node.error("duplicate-name", message, "give each its own `operationId`");
+            diagnostics.push(Diagnostic { operation: Some(operation.id()), ..*error.0 });
+        }
+        is_unique
+    });
+}
+
+fn undeclared(document: &Document, operations: &[Operation]) -> Option<Diagnostic> {
+    let mut undeclared = operations.iter().filter(|operation| operation.node.get(DECLARATION).is_none());
+    let (count, first) = (undeclared.clone().count(), undeclared.next());
+    let hint = "`dudufu annotate` writes an overlay that declares them";
+    if count == operations.len() {
+        let message = format!("no operation has `{DECLARATION}`, so none is exposed");
+        return Some(first.map_or(&document.root, |first| &first.node).place().warning("undeclared", message, hint));
+    }
+    let message = format!("{count} of {} operations have no `{DECLARATION}` and stay hidden", operations.len());
+    Some(Diagnostic { severity: Severity::Note, ..first?.node.place().warning("undeclared", message, hint) })
+}

@@ -1,0 +1,79 @@
+//! What is wrong with a description, where, and what to do about it.
+
+use std::fmt;
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Diagnostic {
+    pub code: &'static str,
+    pub severity: Severity,
+    /// The `operationId`, or else the method and path.
+    pub operation: Option<String>,
+    #[serde(flatten)]
+    pub place: Place,
+    pub message: String,
+    pub hint: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+/// Lines and columns count from 1, columns in characters.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+/// A fault that stops a document, or one operation of it, from being compiled.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub Box<Diagnostic>);
+
+impl Place {
+    pub(crate) fn new(file: &str, line: usize, column: usize) -> Self {
+        Self { file: file.to_owned(), line, column }
+    }
+
+    pub fn warning(self, code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
+        let (message, hint) = (message.into(), hint.into());
+        Diagnostic { code, severity: Severity::Warning, operation: None, place: self, message, hint }
+    }
+
+    pub(crate) fn error(self, code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Error {
+        Error(Box::new(Diagnostic { severity: Severity::Error, ..self.warning(code, message, hint) }))
+    }
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: ", self.place)?;
+        if let Some(operation) = &self.operation {
+            write!(formatter, "`{operation}`: ")?;
+        }
+        write!(formatter, "{}\nhint: {}", self.message, self.hint)
+    }
+}

@@ -1,0 +1,69 @@
+//! One file of a description, held as JSON text whatever it was written in.
+
+mod node;
+mod yaml;
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use node::Node;
+pub(crate) use node::Step;
+
+use crate::{Error, Place};
+
+pub(crate) struct Source {
+    name: String,
+    /// Where a file reached through `$ref` lies. The main file and its overlays have none.
+    pub referenced_at: Option<PathBuf>,
+    json: String,
+    positions: Positions,
+    /// The first repeated key or excess nesting met. Parts are parsed when first read, so it may come late.
+    pub fault: OnceCell<Error>,
+}
+
+enum Positions {
+    /// Where each line starts, found when a diagnostic first needs it.
+    Json(OnceCell<Vec<usize>>),
+    Yaml(Vec<yaml::Mark>),
+}
+
+impl Source {
+    /// The format is told from the text, as people save either under either name.
+    pub fn parse(name: &str, referenced_at: Option<PathBuf>, text: String) -> Result<Node, Error> {
+        let new = |json, positions| {
+            let (name, referenced_at) = (name.to_owned(), referenced_at.clone());
+            Rc::new(Self { name, referenced_at, json, positions, fault: OnceCell::new() })
+        };
+        let as_written = new(text, Positions::Json(OnceCell::new()));
+        if as_written.json.trim_start().starts_with(['{', '[']) {
+            match Node::root(&as_written) {
+                Err(_) if name.ends_with(".yaml") || name.ends_with(".yml") => {}
+                parsed => return parsed,
+            }
+        }
+        let (json, marks) = yaml::to_json(name, &as_written.json)?;
+        Node::root(&new(json, Positions::Yaml(marks)))
+    }
+
+    pub fn len(&self) -> usize {
+        self.json.len()
+    }
+
+    fn place(&self, offset: usize) -> Place {
+        match &self.positions {
+            Positions::Json(starts) => {
+                let starts = starts.get_or_init(|| self.json.match_indices('\n').map(|(end, _)| end + 1).collect());
+                let earlier_lines = starts.partition_point(|start| *start <= offset);
+                let start = earlier_lines.checked_sub(1).and_then(|last| starts.get(last)).copied().unwrap_or(0);
+                let before = self.json.get(start..offset).unwrap_or_default();
+                Place::new(&self.name, earlier_lines + 1, before.chars().count() + 1)
+            }
+            Positions::Yaml(marks) => {
+                let last = marks.partition_point(|mark| mark.offset <= offset).saturating_sub(1);
+                let (line, column) = marks.get(last).map_or((1, 1), |mark| (mark.line, mark.column));
+                Place::new(&self.name, line, column)
+            }
+        }
+    }
+}

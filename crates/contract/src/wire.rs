@@ -1,0 +1,136 @@
+//! Where each argument goes in an HTTP request, as the compiler worked it out.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::schema::{Definitions, Shape};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Location {
+    Path,
+    Query,
+    Header,
+    Cookie,
+}
+
+#[derive(Debug, Default)]
+pub struct Wire {
+    pub path: Vec<Segment>,
+    /// The flat arguments: parameters, then the body or its properties.
+    pub inputs: Vec<Input>,
+    pub body: Option<Body>,
+    /// Query and cookie names that the gateway sets, which no exploded object may supply.
+    pub reserved: Vec<String>,
+}
+
+#[derive(Debug)]
+pub enum Segment {
+    Literal(String),
+    /// An index into the inputs.
+    Input(usize),
+}
+
+#[derive(Debug)]
+pub struct Input {
+    /// The argument's name: as declared, or `NAME__LOCATION` after a clash.
+    pub name: String,
+    /// What a model is told to call it, when model APIs would refuse its name.
+    pub alias: Option<String>,
+    /// Its name on the wire.
+    pub declared_name: String,
+    pub required: bool,
+    pub origin: Origin,
+    pub encoding: Encoding,
+}
+
+#[derive(Debug)]
+pub enum Origin {
+    Parameter(Location, Value),
+    Property,
+    WholeBody,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Encoding {
+    pub style: Style,
+    pub explode: bool,
+    pub allow_reserved: bool,
+    /// The schema takes whole numbers only, so `5.0` is written `5`.
+    pub integers: bool,
+    /// Of a part of a multipart body.
+    pub content_type: Option<String>,
+    pub is_file: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Style {
+    Simple,
+    Label,
+    Matrix,
+    Form,
+    SpaceDelimited,
+    PipeDelimited,
+    DeepObject,
+    /// The whole value as JSON text.
+    Json,
+    /// A form field with no style: one pair for each item, and objects as JSON text.
+    #[default]
+    Field,
+}
+
+#[derive(Debug)]
+pub struct Body {
+    pub format: Format,
+    pub content_type: http::HeaderValue,
+    pub required: bool,
+    pub schema: Value,
+}
+
+/// In order of preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Format {
+    Json,
+    Form,
+    Multipart,
+}
+
+impl Location {
+    pub(crate) const ALL: [Self; 4] = [Self::Path, Self::Query, Self::Header, Self::Cookie];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Path => "path",
+            Self::Query => "query",
+            Self::Header => "header",
+            Self::Cookie => "cookie",
+        }
+    }
+}
+
+impl Wire {
+    pub fn shape<'a>(&'a self, input: &'a Input, definitions: &'a Definitions) -> Shape<'a> {
+        let body = || Shape::of(self.body.as_ref().map_or(&Value::Null, |body| &body.schema), definitions);
+        match &input.origin {
+            Origin::Parameter(_, schema) => Shape::of(schema, definitions),
+            Origin::Property => body().property(&input.name).unwrap_or_else(|| Shape::of(&Value::Null, definitions)),
+            Origin::WholeBody => body(),
+        }
+    }
+
+    pub fn input(&self, name: &str) -> Option<&Input> {
+        self.inputs.iter().find(|input| input.name == name)
+    }
+}
+
+impl Input {
+    pub fn shown_name(&self) -> &str {
+        self.alias.as_deref().unwrap_or(&self.name)
+    }
+
+    pub fn location(&self) -> Option<Location> {
+        match self.origin {
+            Origin::Parameter(location, _) => Some(location),
+            Origin::Property | Origin::WholeBody => None,
+        }
+    }
+}
