@@ -100,7 +100,7 @@ async fn a_retry_under_the_same_key_is_sent_once() {
     let first = send(refund(r#"{"amount":5}"#).header("Idempotency-Key", "a")).await;
     assert_eq!(send(refund(r#"{"amount":5}"#).header("Idempotency-Key", "a")).await, first);
     assert_eq!(send(refund(r#"{"amount":6}"#).header("Idempotency-Key", "a")).await.1["status"], "refused");
-    assert_eq!(send(refund(r#"{"amount":5}"#).header("Idempotency-Key", "é")).await.1["status"], "refused");
+    assert_eq!(send(refund(r#"{"amount":5}"#).header("Idempotency-Key", "é".as_bytes())).await.1["status"], "refused");
     assert_eq!(harness.received().await.len(), 1);
 }
 
