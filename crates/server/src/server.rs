@@ -35,6 +35,7 @@ impl Server {
     /// `pages` gets the Host and Origin checks and the limits on connections and slow clients. It does its own
     /// sign-in, and axum's `DefaultBodyLimit` bounds its uploads.
     pub async fn serve(&self, listener: TcpListener, pages: Router, stop: impl Future<Output = ()>) {
+        let _ = listener.local_addr().map(|address| self.0.address.set(address));
         let routes = rest::routes()
             .merge(mcp_routes())
             .route("/.well-known/oauth-protected-resource", get(protected_resource))

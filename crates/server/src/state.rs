@@ -1,6 +1,7 @@
 //! What all requests share, and the one place where MCP and REST hand a call to the gate.
 
-use std::sync::Arc;
+use std::net::SocketAddr;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwap;
@@ -19,6 +20,8 @@ pub(crate) struct State {
     pub settings: ArcSwap<Settings>,
     /// The hash of a token and whom it stands for. If set, no other credential counts.
     pub sole_caller: Option<(blake3::Hash, Arc<Caller>)>,
+    /// Where REST and the console are served, if they are.
+    pub address: OnceLock<SocketAddr>,
     pub menus: Menus,
     pub metrics: Metrics,
     pub stopping: CancellationToken,
@@ -30,10 +33,17 @@ impl State {
             gateway,
             settings: ArcSwap::from_pointee(settings),
             sole_caller: None,
+            address: OnceLock::new(),
             menus: Menus::default(),
             metrics: Metrics::new(),
             stopping: CancellationToken::new(),
         }
+    }
+
+    /// Where a person's browser finds the console, if that is known.
+    pub fn origin(&self) -> Option<String> {
+        let own = self.address.get().filter(|address| !address.ip().is_unspecified());
+        self.settings.load().hosts.public_origin.clone().or(own.map(|address| format!("http://{address}")))
     }
 
     pub async fn call(&self, caller: &Arc<Caller>, request: Request<'_>) -> Reply {

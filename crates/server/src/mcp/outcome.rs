@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::route::STATUS;
 use super::text_result;
 use crate::problem::Problem;
+use crate::state::State;
 
 pub(super) struct Outcome {
     /// Text and not structured content, which JavaScript clients would parse, rounding long numbers.
@@ -25,6 +26,25 @@ struct CallMeta {
 }
 
 impl Outcome {
+    /// A call that went well reads as the API's own reply. Any other says where it stands and what to do next.
+    pub fn of_call(reply: Reply, state: &State) -> Self {
+        #[derive(Serialize)]
+        struct Explained<'a> {
+            #[serde(flatten)]
+            reply: &'a Reply,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            next: Option<String>,
+        }
+        let call = Some(CallMeta { id: reply.id, status: reply.status });
+        let went_well = reply.status == Status::Done && reply.upstream_status.is_none_or(|status| status < 300);
+        let is_error = !went_well && !matches!(reply.status, Status::Held | Status::Running);
+        let text = match reply.result {
+            Some(result) if went_well && !matches!(result.get(), "null" | "\"\"") => unquoted(result),
+            _ => Self::json(&Explained { reply: &reply, next: next_step(&reply, state) }).text,
+        };
+        Self { text, is_error, call }
+    }
+
     pub fn json(value: &impl Serialize) -> Self {
         Self { text: serde_json::to_string(value).unwrap_or_default(), is_error: false, call: None }
     }
@@ -67,36 +87,18 @@ impl From<Problem> for Outcome {
     }
 }
 
-/// A call that went well reads as the API's own reply. Any other says where it stands and what to do next.
-impl From<Reply> for Outcome {
-    fn from(reply: Reply) -> Self {
-        #[derive(Serialize)]
-        struct Explained<'a> {
-            #[serde(flatten)]
-            reply: &'a Reply,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            next: Option<String>,
-        }
-        let call = Some(CallMeta { id: reply.id, status: reply.status });
-        let went_well = reply.status == Status::Done && reply.upstream_status.is_none_or(|status| status < 300);
-        let is_error = !went_well && !matches!(reply.status, Status::Held | Status::Running);
-        let text = match reply.result {
-            Some(result) if went_well && !matches!(result.get(), "null" | "\"\"") => unquoted(result),
-            _ => Self::json(&Explained { reply: &reply, next: next_step(reply.status) }).text,
-        };
-        Self { text, is_error, call }
-    }
-}
-
 fn unquoted(result: Box<RawValue>) -> String {
     let plain_text = result.get().starts_with('"').then(|| serde_json::from_str(result.get()).ok());
     plain_text.flatten().unwrap_or_else(|| Box::<str>::from(result).into())
 }
 
-fn next_step(status: Status) -> Option<String> {
-    let standing = match status {
-        Status::Held => "The call was not executed. Tell the user that it waits for approval",
-        Status::Running => "The call is still running",
+fn next_step(reply: &Reply, state: &State) -> Option<String> {
+    let standing = match reply.status {
+        Status::Held => {
+            let link = state.origin().map(|origin| format!(" ({origin}/console/calls/{})", reply.id));
+            format!("The call was not executed. Tell the user that it waits for approval{}", link.unwrap_or_default())
+        }
+        Status::Running => "The call is still running".to_owned(),
         _ => return None,
     };
     Some(format!("{standing}. Use {STATUS} with this id to get the outcome."))

@@ -98,7 +98,7 @@ impl Session {
                     let arguments = call.arguments.map_or("{}", RawValue::get);
                     Ok(Box::pin(self.through_gate(&call.name, arguments, idempotency_key)).await)
                 }
-                Err(problem) => Ok(self.state.refuse(&self.caller, tool, problem).into()),
+                Err(problem) => Ok(Outcome::of_call(self.state.refuse(&self.caller, tool, problem), &self.state)),
             },
             _ => Ok(self.through_gate(tool, arguments, idempotency_key).await),
         };
@@ -106,7 +106,8 @@ impl Session {
     }
 
     async fn through_gate(&self, tool: &str, arguments: &str, idempotency_key: Option<&str>) -> Outcome {
-        self.state.call(&self.caller, Request { tool, arguments: arguments.as_bytes(), idempotency_key }).await.into()
+        let request = Request { tool, arguments: arguments.as_bytes(), idempotency_key };
+        Outcome::of_call(self.state.call(&self.caller, request).await, &self.state)
     }
 
     fn search(&self, search: Search) -> Result<Outcome, Problem> {
@@ -125,7 +126,8 @@ impl Session {
     async fn wait(&self, arguments: &str) -> Result<Outcome, Problem> {
         let Wait { id, wait_seconds } = parse(STATUS, arguments)?;
         let wait = Duration::from_secs(wait_seconds.unwrap_or(DEFAULT_WAIT_SECONDS));
-        Ok(self.state.status(&Identity::Agent(self.caller.clone()), &id, wait).await?.into())
+        let reply = self.state.status(&Identity::Agent(self.caller.clone()), &id, wait).await?;
+        Ok(Outcome::of_call(reply, &self.state))
     }
 
     fn menu(&self) -> Result<Arc<Menu>, Problem> {

@@ -11,7 +11,7 @@ use crate::problem::Problem;
 #[derive(Default)]
 pub(crate) struct Hosts {
     names: Vec<String>,
-    public_origin: Option<String>,
+    pub public_origin: Option<String>,
 }
 
 impl Hosts {

@@ -114,6 +114,7 @@ async fn a_held_call_returns_at_once_and_the_status_tool_waits_for_its_outcome()
     let endpoint = Endpoint::support(&harness, LEGACY);
     let reply = endpoint.call("create_refund", r#"{"amount":500}"#).await;
     assert!(text(&reply).contains("not executed"));
+    assert!(text(&reply).contains(&format!("http://{}/console/calls/", harness.address)));
     let held: Value = serde_json::from_str(text(&reply)).unwrap();
     assert_eq!((held["status"].as_str(), &reply["result"]["isError"]), (Some("held"), &json!(false)));
 
