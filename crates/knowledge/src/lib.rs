@@ -3,6 +3,7 @@
 mod base;
 mod error;
 mod files;
+mod language;
 mod market;
 mod project;
 mod registry;
@@ -14,7 +15,8 @@ mod yaml;
 pub use base::{Found, KnowledgeBase, Note};
 pub use error::Error;
 pub use files::read_yaml;
-pub use market::{Location, Market, scripts_of};
+pub use language::is_written_in;
+pub use market::{Location, Market};
 pub use project::{Project, Targets};
 pub use skill::Skill;
 pub use starter::{create_new, starter_files};

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use dudufu_text::Script;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -131,16 +130,5 @@ fn extend_unique<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
         if !list.contains(&item) {
             list.push(item);
         }
-    }
-}
-
-/// The scripts that a language is written in.
-pub fn scripts_of(language: &str) -> &'static [Script] {
-    match language.split('-').next().unwrap_or_default() {
-        "ar" | "fa" | "ur" => &[Script::Arabic],
-        "ja" => &[Script::Han, Script::Kana],
-        "zh" => &[Script::Han],
-        "ko" | "ru" | "uk" | "bg" | "el" | "he" | "hi" | "bn" | "ta" | "th" => &[Script::Other],
-        _ => &[Script::Latin],
     }
 }
