@@ -1,6 +1,6 @@
 //! What every command is given: the global options and the way to the configuration.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dudufu_text::Lang;
 
@@ -16,6 +16,11 @@ pub struct Context {
 impl Context {
     pub fn new(config_path: Option<PathBuf>, json: bool, lang: Option<Lang>) -> Self {
         Self { config_path, json, lang }
+    }
+
+    /// The file that `--config` names.
+    pub fn config_path(&self) -> Option<&Path> {
+        self.config_path.as_deref()
     }
 
     /// Reads the file on each call, so commands that need no configuration never fail on it.

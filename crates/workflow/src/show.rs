@@ -26,7 +26,7 @@ pub fn suggestion(archive: &Archive) -> String {
     lines.join("\n")
 }
 
-fn trigger_words(trigger: Trigger, lang: Lang) -> &'static str {
+pub(crate) fn trigger_words(trigger: Trigger, lang: Lang) -> &'static str {
     match trigger {
         Trigger::Areas => lang.pick("three or more areas", "涉及三门以上"),
         Trigger::ThreeSources => lang.pick("three sources to compare", "需三源交叉验证"),

@@ -14,7 +14,7 @@ use anyhow::Context;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-const DEFAULT_FILE: &str = "dudufu.toml";
+pub const DEFAULT_FILE: &str = "dudufu.toml";
 
 /// The configuration of dudufu. Every table is optional.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

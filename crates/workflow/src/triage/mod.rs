@@ -1,5 +1,6 @@
 //! How heavy a task is, and what it needs. Deterministic: no model is asked.
 
+mod explain;
 mod literals;
 mod needs;
 mod phrase;
