@@ -1,10 +1,12 @@
 //! What a writer hands in.
 
 use indexmap::IndexMap;
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::Figure;
+use crate::limits::MAX_ITEMS;
 
 /// The JSON Schema of a draft, with no references, so that it can be pasted into a tool's declaration.
 pub const DRAFT_SCHEMA: &str = include_str!("draft.schema.json");
@@ -141,7 +143,11 @@ fn each_on_its_own<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Ite
             Item { id: field("id"), text, unreadable: Some(error.to_string()), ..Item::default() }
         })
     };
-    Ok(Vec::<Value>::deserialize(deserializer)?.into_iter().map(read).collect())
+    let items = Vec::<Value>::deserialize(deserializer)?;
+    if items.len() > MAX_ITEMS {
+        return Err(D::Error::custom(format_args!("a draft has at most {MAX_ITEMS} items")));
+    }
+    Ok(items.into_iter().map(read).collect())
 }
 
 /// A number in a cell is a typed number like any other.

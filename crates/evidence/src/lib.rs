@@ -3,14 +3,21 @@
 //! A writer never types a number. A [`Draft`] names cells and formulas, and [`check`] fills in the values from
 //! immutable [`Source`]s, or leaves the item out and says why. The crate does no I/O.
 
+mod amount;
 mod bytes;
 mod check;
 mod checked;
+mod currency;
 mod draft;
 mod figure;
+mod formula;
+pub mod limits;
+mod normal;
+mod query;
 mod source;
 mod table;
 mod template;
+mod vocabulary;
 mod words;
 
 pub use bytes::Damaged;

@@ -11,7 +11,7 @@ pub enum Span<'a> {
 }
 
 /// Braces around anything but a name, as in Google's `{KeyWord:shoes}`, are ordinary text.
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| crate::pattern(r"\{\{|\}\}|\{ *([^\s{}:]+) *\}"));
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| crate::pattern(r"\{\{|\}\}|\{ *(\w(?:[\w .%-]*[\w%])?) *\}"));
 
 /// Makes a stranger's text, such as a search term, safe to put in an item: its braces are doubled.
 pub fn escape(text: &str) -> String {

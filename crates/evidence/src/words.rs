@@ -15,3 +15,10 @@ macro_rules! words {
     };
 }
 pub(crate) use words;
+
+impl Words {
+    pub(crate) fn join(parts: impl IntoIterator<Item = Self>, en: &str, zh: &str) -> Self {
+        let (english, chinese): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.en, part.zh)).unzip();
+        Self { en: english.join(en), zh: chinese.join(zh) }
+    }
+}

@@ -25,7 +25,7 @@ impl Arena {
 
     /// `Table::new` refuses an arena too long for these offsets.
     #[inline]
-    fn push(&mut self, value: &str) {
+    pub fn push(&mut self, value: &str) {
         self.text.push_str(value);
         self.ends.push(self.text.len() as u32);
     }
@@ -75,6 +75,14 @@ impl Texts {
     /// The distinct values of a coded column in order of first appearance, or else every row's.
     pub fn values(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.arena.ends.len()).map(|index| self.arena.get(index))
+    }
+
+    /// Rewrites each distinct value once. Values that become the same share a code.
+    pub fn map_values(&self, mut rewrite: impl FnMut(&str) -> String) -> Self {
+        let mut builder = TextBuilder::coded();
+        let new: Vec<u32> = self.values().map(|value| builder.intern(&rewrite(value))).collect();
+        let codes = (0..self.len()).map(|row| new.get(self.code(row) as usize).copied().unwrap_or_default());
+        Self { arena: builder.texts.arena, codes: Some(codes.collect()) }
     }
 }
 

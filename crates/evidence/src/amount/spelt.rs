@@ -1,0 +1,116 @@
+//! Amounts in English and Arabic words.
+
+use rust_decimal::Decimal;
+
+use super::{Amount, Measure, power_of_ten};
+use crate::currency;
+use crate::normal::{head, is_word_part, tail};
+use crate::vocabulary::VOCABULARY;
+
+/// The word after `at`, across one space or hyphen, and where it ends.
+fn word_after(text: &str, at: usize) -> (&str, usize) {
+    let rest = tail(text, at);
+    let rest = rest.strip_prefix([' ', '-', '‐']).unwrap_or(rest);
+    let length = rest.find(|character| !is_word_part(character)).unwrap_or(rest.len());
+    (head(rest, length), text.len() - rest.len() + length)
+}
+
+fn word_before(text: &str, at: usize) -> &str {
+    let before = head(text, at).trim_end_matches([' ', '-']);
+    tail(before, before.trim_end_matches(is_word_part).len())
+}
+
+/// `text` is in lower case.
+pub(super) fn read(text: &str, at: usize) -> Option<Amount> {
+    if !tail(text, at).starts_with(is_word_part) {
+        return None;
+    }
+    let vocabulary = &*VOCABULARY;
+    let (word, end) = word_after(text, at);
+    let (previous, (next, next_end)) = (word_before(text, at), word_after(text, end));
+    if let Some(&value) = vocabulary.multiples.get(word) {
+        let is_idiom = vocabulary.not_after_multiple.has(next) || vocabulary.not_before_multiple.has(previous);
+        return (!is_idiom).then(|| Amount::multiple(at..end, value));
+    }
+    if let Some(&least) = vocabulary.vague.get(word) {
+        return (previous != "in" || next == "of").then(|| Amount::vague(at..end, least.into()));
+    }
+    if let Some(stem) = word.strip_suffix("fold") {
+        let scale = || vocabulary.scales.get(stem).map(|&exponent| power_of_ten(exponent));
+        let value = vocabulary.cardinals.get(stem).map(|&value| value.into()).or_else(scale)?;
+        return Some(Amount::exact(at..end, value));
+    }
+    if word == "a" {
+        let is_part =
+            vocabulary.after_part.has(word_after(text, next_end).0) && (next != "quarter" || previous != "once");
+        let parts = vocabulary.parts.get(next).filter(|_| is_part)?;
+        return Some(Amount::fraction(at..next_end, Decimal::ONE / Decimal::from(*parts)));
+    }
+    if vocabulary.scales.contains_key(word) && ["per", "every", "in"].contains(&previous) {
+        return None;
+    }
+    qualify(text, cardinal(text, at)?, previous)
+}
+
+/// "Two hundred and six", "three point five".
+fn cardinal(text: &str, at: usize) -> Option<Amount> {
+    let vocabulary = &*VOCABULARY;
+    let (mut total, mut group, mut step) = (Decimal::ZERO, Decimal::ZERO, Decimal::ONE);
+    // What a further word must stay below to belong to the same number.
+    let (mut room, mut end) = (u32::MAX, at);
+    loop {
+        let (mut word, mut word_end) = word_after(text, end);
+        if word == "and" && end > at && room >= 100 {
+            (word, word_end) = word_after(text, word_end);
+        }
+        if let Some(&value) = vocabulary.cardinals.get(word).filter(|&&value| value < room) {
+            (group, step) = (group.saturating_add(value.into()), Decimal::ONE);
+            room = if value >= 20 { 10 } else { 0 };
+        } else if let Some(&exponent) = vocabulary.scales.get(word) {
+            group = if group.is_zero() { total.max(Decimal::ONE) } else { group };
+            total = if group == total { Decimal::ZERO } else { total };
+            group = group.saturating_mul(power_of_ten(exponent));
+            if exponent > 2 {
+                (total, group, step) = (total.saturating_add(group), Decimal::ZERO, power_of_ten(exponent));
+            }
+            room = 100;
+        } else {
+            break;
+        }
+        end = word_end;
+    }
+    let mut value = total.saturating_add(group);
+    if let ("point", mut digits_end) = word_after(text, end)
+        && end > at
+    {
+        for place in 1..=6 {
+            let (word, word_end) = word_after(text, digits_end);
+            let Some(&digit) = vocabulary.cardinals.get(word).filter(|&&digit| digit < 10) else { break };
+            (value, step) = (value.saturating_add(Decimal::new(digit.into(), place)), Decimal::new(1, place));
+            (digits_end, end) = (word_end, word_end);
+        }
+    }
+    (end > at).then(|| Amount::new(at..end, value, step))
+}
+
+/// Small numbers are also ordinary words, so what follows decides.
+fn qualify(text: &str, amount: Amount, previous: &str) -> Option<Amount> {
+    let vocabulary = &*VOCABULARY;
+    let (next, next_end) = word_after(text, amount.span.end);
+    if let Some(&parts) = vocabulary.parts.get(next) {
+        return Some(Amount::fraction(amount.span.start..next_end, amount.value / Decimal::from(parts)));
+    }
+    let rest = tail(text, amount.span.end).trim_start_matches([' ', '-']);
+    let is_odds = next == "in" && vocabulary.cardinals.contains_key(word_after(text, next_end).0);
+    let has_unit =
+        vocabulary.percent.opening(rest).is_some() || currency::named(&next.to_uppercase()).is_some() && next != "try";
+    let is_measured = has_unit || is_odds || vocabulary.measures.has(next);
+    if amount.value == Decimal::ONE {
+        return (has_unit || is_measured && !vocabulary.before_unit.has(previous)).then_some(amount);
+    }
+    if amount.value.is_zero() {
+        return (next != "in").then_some(amount);
+    }
+    let is_tally = !is_measured && amount.value <= Decimal::TEN;
+    Some(Amount { measure: if is_tally { Measure::Tally } else { Measure::Plain }, ..amount })
+}

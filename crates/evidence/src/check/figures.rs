@@ -1,0 +1,294 @@
+//! Works out an item's figures.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rust_decimal::Decimal;
+
+use super::library::{Library, Shelf};
+use super::quotes::Quoted;
+use super::show;
+use crate::amount::{Amount, Cell, Measure, scan};
+use crate::formula::{Formula, Rounding, Unit};
+use crate::normal::{excerpt, key, squeeze};
+use crate::query::{Measured, Outcome, Place, Query, Selection};
+use crate::vocabulary::VOCABULARY;
+use crate::words::words;
+use crate::{Aggregate, Derivation, Figure, Item, Kind, Words};
+
+pub(super) type Values<'a> = IndexMap<&'a str, Value<'a>>;
+
+pub(super) struct Value<'a> {
+    pub outcome: Outcome,
+    pub unit: Unit,
+    pub proposed: bool,
+    /// The ids of the sources that it reads, itself or through a formula.
+    pub sources: BTreeSet<&'a str>,
+    /// The figures of the same item that it uses.
+    pub inputs: Vec<String>,
+    pub read: Option<Read<'a>>,
+    pub words: Words,
+    pub from: Derivation,
+    probe: Probe,
+}
+
+/// The cells behind a figure.
+pub(super) struct Read<'a> {
+    pub shelf: &'a Shelf<'a>,
+    pub query: &'a Query<'a>,
+    pub selection: Rc<Selection>,
+    pub place: Option<Place<'a>>,
+}
+
+/// Tells what a formula depends on without its real inputs, where a zero could hide one. Each distinct figure is
+/// given an arbitrary value, then each in turn is nudged.
+#[derive(Default)]
+struct Probe {
+    base: Decimal,
+    nudged: BTreeMap<u64, Decimal>,
+}
+
+impl Probe {
+    fn new(definition: &str) -> Self {
+        let id = u64::from_le_bytes(
+            blake3::hash(definition.as_bytes()).as_bytes().first_chunk().copied().unwrap_or_default(),
+        );
+        let base = Decimal::ONE + Decimal::new((id % 1_000_000_000) as i64, 9);
+        Self { base, nudged: BTreeMap::from([(id, base + Decimal::new(1, 7))]) }
+    }
+}
+
+impl<'a> Value<'a> {
+    fn new(outcome: Outcome, unit: Unit, words: Words, from: Derivation, definition: &str) -> Self {
+        let probe = Probe::new(definition);
+        Self {
+            outcome,
+            unit,
+            proposed: false,
+            sources: BTreeSet::new(),
+            inputs: Vec::new(),
+            read: None,
+            words,
+            from,
+            probe,
+        }
+    }
+
+    pub fn number(&self) -> Option<Decimal> {
+        match self.outcome {
+            Outcome::Number(number) => Some(number),
+            Outcome::Text(_) => None,
+        }
+    }
+}
+
+pub(super) fn resolve<'a>(
+    item: &'a Item,
+    quotes: &[Quoted<'a>],
+    library: &'a Library<'a>,
+) -> Result<Values<'a>, Words> {
+    let mut resolver = Resolver { item, quotes, library, values: Values::new(), open: Vec::new() };
+    item.figures.keys().try_for_each(|name| resolver.resolve(name))?;
+    let mut values = resolver.values;
+    values.sort_by_cached_key(|name, _| item.figures.get_index_of(*name));
+    Ok(values)
+}
+
+pub(super) fn undefined(name: &str) -> Words {
+    words!("`{0}` is not defined under this item's `figures`", "`{0}` 未在本条目的 `figures` 中定义", excerpt(name))
+}
+
+struct Resolver<'a, 'q> {
+    item: &'a Item,
+    quotes: &'q [Quoted<'a>],
+    library: &'a Library<'a>,
+    values: Values<'a>,
+    /// The figures that wait for this one.
+    open: Vec<&'a str>,
+}
+
+impl<'a> Resolver<'a, '_> {
+    fn resolve(&mut self, name: &str) -> Result<(), Words> {
+        let (name, figure) = self.item.figures.get_key_value(name).ok_or_else(|| undefined(name))?;
+        let in_figure = |Words { en, zh }| words!("figure `{0}`: {en}", "数值 `{0}`：{zh}", excerpt(name));
+        if self.values.contains_key(name.as_str()) {
+            return Ok(());
+        }
+        if self.open.contains(&name.as_str()) {
+            return Err(in_figure(words!("it depends on itself", "它依赖于自身")));
+        }
+        let formula = figure.formula.as_deref().map(Formula::parse).transpose().map_err(in_figure)?;
+        let own_basis = figure.basis.iter().filter(|&other| other != name && self.item.figures.contains_key(other));
+        let inputs = formula.as_ref().map_or_else(|| own_basis.cloned().collect(), Formula::inputs);
+        self.open.push(name);
+        inputs.iter().try_for_each(|input| self.resolve(input))?;
+        self.open.pop();
+        let has_cell_fields = !figure.filter.is_empty() || figure.column.is_some() || figure.aggregate.is_some();
+        let value = match (&figure.source, &formula, figure.quote, &figure.number, &figure.proposed) {
+            (Some(source), None, None, None, None) if inputs.is_empty() => self.cells(source, figure),
+            (None, Some(formula), None, None, None) if !has_cell_fields => self.formula(formula, figure, &inputs),
+            (None, None, Some(quote), Some(number), None) if !has_cell_fields && inputs.is_empty() => {
+                self.quoted(quote, number)
+            }
+            (None, None, None, None, Some(number)) if !has_cell_fields => self.proposed(name, number, figure, &inputs),
+            _ => Err(words!(
+                "it must be exactly one of {{source, where, column, aggregate}}, {{formula}}, {{quote, number}} and {{proposed, basis}}",
+                "只能是 {{source, where, column, aggregate}}、{{formula}}、{{quote, number}}、{{proposed, basis}} 中的一种"
+            )),
+        };
+        self.values.insert(name, Value { inputs, ..value.map_err(in_figure)? });
+        Ok(())
+    }
+
+    fn cells(&self, source: &str, figure: &Figure) -> Result<Value<'a>, Words> {
+        let shelf = self.library.get(source)?;
+        let is_text = || {
+            words!(
+                "{source} is text, not a table; quote it, and use {{quote, number}}",
+                "{source} 是文本而非表格；请引用它并使用 {{quote, number}}"
+            )
+        };
+        let query = shelf.query.as_ref().ok_or_else(is_text)?;
+        let place = figure.column.as_deref().map(|name| query.column(name)).transpose()?;
+        let aggregate = figure.aggregate.unwrap_or(Aggregate::Value);
+        let selection = query.select(&figure.filter)?;
+        let measured = query.measure(&selection, place, aggregate)?;
+        let words = show::reading(aggregate, place, &selection, &measured);
+        let unit = unit_of(query, place, aggregate, &measured);
+        let name = |position| Some(query.table.columns().get::<usize>(position)?.name().to_owned());
+        let from = Derivation::Cells {
+            source: source.to_owned(),
+            column: place.map(|place| place.column.name().to_owned()),
+            filtered: selection.sieves.iter().filter_map(|sieve| name(sieve.position)).collect(),
+            rows: selection.rows.len(),
+            sample: measured.sample,
+        };
+        let filter: BTreeMap<_, _> =
+            selection.sieves.iter().map(|sieve| sieve.position).zip(figure.filter.values()).collect();
+        let definition = format!("{source} {:?} {aggregate:?} {filter:?}", place.map(|place| place.position));
+        let value = Value::new(measured.outcome, unit, words, from, &definition);
+        Ok(Value { sources: [shelf.id].into(), read: Some(Read { shelf, query, selection, place }), ..value })
+    }
+
+    fn formula(&self, formula: &Formula, figure: &Figure, inputs: &[String]) -> Result<Value<'a>, Words> {
+        let used = || inputs.iter().filter_map(|name| Some((name, self.values.get(name.as_str())?)));
+        if let Some((name, _)) = used().find(|(_, value)| value.number().is_none()) {
+            return Err(words!("`{name}` is text, not a number", "`{name}` 是文本，不是数字"));
+        }
+        let unit =
+            Unit::of(formula, &|name| self.values.get(name).map(|value| value.unit.clone()).unwrap_or_default())?;
+        let number = formula
+            .evaluate(&|name| self.values.get(name).and_then(Value::number).unwrap_or_default(), Rounding::Applied)?;
+        let probed = |nudged: Option<u64>| {
+            let input = |probe: &Probe| nudged.and_then(|id| probe.nudged.get(&id).copied()).unwrap_or(probe.base);
+            formula.evaluate(
+                &|name| self.values.get(name).map(|value| input(&value.probe)).unwrap_or_default(),
+                Rounding::Skipped,
+            )
+        };
+        let mut probe = Probe { base: probed(None)?, nudged: BTreeMap::new() };
+        for &id in used().flat_map(|(_, value)| value.probe.nudged.keys()).collect::<BTreeSet<_>>() {
+            let nudged = probed(Some(id))?;
+            if nudged.saturating_sub(probe.base).abs()
+                > (probe.base.abs() * Decimal::new(1, 18)).max(Decimal::new(1, 23))
+            {
+                probe.nudged.insert(id, nudged);
+            }
+        }
+        if let Some((name, _)) =
+            used().find(|(_, value)| !value.probe.nudged.keys().any(|id| probe.nudged.contains_key(id)))
+        {
+            return Err(words!(
+                "`{name}` cancels out, so the formula does not really depend on it",
+                "`{name}` 被抵消了，公式实际上并不依赖它"
+            ));
+        }
+        let text = figure.formula.clone().unwrap_or_default();
+        let from = Derivation::Formula { formula: text.clone(), inputs: inputs.to_vec() };
+        Ok(Value {
+            proposed: used().any(|(_, value)| value.proposed),
+            sources: used().flat_map(|(_, value)| &value.sources).copied().collect(),
+            probe,
+            ..Value::new(Outcome::Number(number.normalize()), unit, words!("{text}", "{text}"), from, "")
+        })
+    }
+
+    fn quoted(&self, position: usize, number: &str) -> Result<Value<'a>, Words> {
+        let missing = || {
+            words!(
+                "the item has no quote {position}; quotes count from 0",
+                "本条目没有第 {position} 条引文；引文从 0 开始编号"
+            )
+        };
+        let (quote, written) = (self.quotes.get(position).ok_or_else(missing)?, one_amount(number)?);
+        let whole = quote.amounts.iter().find(|stated| written.repeats(stated)).map(|stated| (stated, stated.value, 0));
+        let unscaled = || {
+            let stated =
+                quote.amounts.iter().find(|stated| written.exponent == 0 && stated.mantissa() == written.value)?;
+            (stated.exponent > 0).then_some((stated, stated.mantissa(), stated.exponent as i32))
+        };
+        let absent =
+            || words!("{0} does not stand in quote {position}", "第 {position} 条引文中没有 {0}", excerpt(number));
+        let (stated, value, exponent) = whole.or_else(unscaled).ok_or_else(absent)?;
+        let value = if stated.exponent > 0 { value.normalize() } else { value };
+        let (words, from) = (words!("quoted: “{0}”", "引自：“{0}”", quote.text), Derivation::Quote { quote: position });
+        let definition = format!("{} {:?}", quote.text, stated.span);
+        let value =
+            Value::new(Outcome::Number(value), Unit { exponent, ..unit_of_amount(stated) }, words, from, &definition);
+        Ok(Value { sources: [quote.shelf.id].into(), ..value })
+    }
+
+    fn proposed(&self, name: &str, number: &str, figure: &Figure, inputs: &[String]) -> Result<Value<'a>, Words> {
+        let amount = one_amount(number)?;
+        let words = words!("proposed by the writer, not measured", "由撰写者建议，并非实测");
+        let basis = if figure.basis.is_empty() { &self.item.basis } else { &figure.basis };
+        let value = Value::new(
+            Outcome::Number(amount.value),
+            unit_of_amount(&amount),
+            words,
+            Derivation::Proposed { basis: basis.clone() },
+            name,
+        );
+        let sources = inputs.iter().filter_map(|name| self.values.get(name.as_str())).flat_map(|value| &value.sources);
+        Ok(Value { proposed: true, sources: sources.copied().collect(), ..value })
+    }
+}
+
+fn one_amount(written: &str) -> Result<Amount, Words> {
+    let text = squeeze(written);
+    let is_bare = |amount: &Amount| Cell::read(&text, false) != Cell::Text || amount.span == (0..text.len());
+    match scan(&text).as_slice() {
+        [amount] if is_bare(amount) && !amount.covers.is_empty() => Ok(amount.clone()),
+        _ => Err(words!("“{0}” is not one number", "“{0}”不是单个数字", excerpt(written))),
+    }
+}
+
+fn unit_of_amount(amount: &Amount) -> Unit {
+    match amount.currency {
+        _ if amount.measure == Measure::Percent => Unit::percent(),
+        Some(code) => Unit::money(Some(code.to_owned())),
+        None => Unit::unknown(true),
+    }
+}
+
+fn unit_of(query: &Query, place: Option<Place>, aggregate: Aggregate, measured: &Measured) -> Unit {
+    let count = Unit { count: true, ..Unit::default() };
+    let Some(Place { column, .. }) =
+        place.filter(|_| !matches!(aggregate, Aggregate::Count | Aggregate::CountDistinct))
+    else {
+        return count;
+    };
+    let is_typed = !query.table.is_plain();
+    let unit = match column.kind() {
+        _ if measured.percent => Unit::percent(),
+        kind if kind.currency().is_some() || measured.currency.is_some() => Unit::money(measured.currency.clone()),
+        Kind::Count if is_typed || VOCABULARY.ad_count_headings.has(&key(column.name())) => count,
+        kind => Unit::unknown(
+            kind.is_rate() || matches!(measured.outcome, Outcome::Number(number) if number.abs() < Decimal::ONE),
+        ),
+    };
+    // A financial table's headings say too little to refuse the mean of its yearly rates.
+    let is_rate = column.kind().is_rate() && (is_typed || VOCABULARY.ad_rate_headings.found_in(column.name()));
+    Unit { rate: is_rate.then(|| column.name().to_owned()), ..unit }
+}

@@ -1,0 +1,73 @@
+//! The sources of one check, with what has been worked out about them.
+
+use std::cell::OnceCell;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use regex::Regex;
+
+use crate::amount::{Amount, scan};
+use crate::normal::{excerpt, squeeze};
+use crate::query::Query;
+use crate::words::words;
+use crate::{Source, Sources, Words};
+
+pub(super) struct Library<'a> {
+    shelves: IndexMap<&'a str, Shelf<'a>>,
+    /// The numbers that the person gave.
+    pub task: Vec<Amount>,
+}
+
+pub(super) struct Shelf<'a> {
+    pub id: &'a str,
+    pub source: &'a Source,
+    pub query: Option<Query<'a>>,
+    squeezed: OnceCell<String>,
+}
+
+static SCALES: LazyLock<[(Regex, i32); 5]> = LazyLock::new(|| {
+    [
+        (r"(?i)thousand|['’$€£]000|000s|千元|[$€£(]k\b", 3),
+        (r"(?:^|[^百千])万", 4),
+        (r"(?i)million|百万|[$€£(]['’]?m\b", 6),
+        ("亿", 8),
+        (r"(?i)billion|\bbn\b", 9),
+    ]
+    .map(|(pattern, exponent)| (crate::pattern(pattern), exponent))
+});
+
+impl<'a> Library<'a> {
+    pub fn new(sources: &'a Sources, task: &str) -> Self {
+        let shelf = |(id, source): (&'a String, &'a Source)| {
+            (id.as_str(), Shelf { id, source, query: source.table().map(Query::new), squeezed: OnceCell::new() })
+        };
+        Self { shelves: sources.iter().map(shelf).collect(), task: scan(&squeeze(task)) }
+    }
+
+    pub fn get(&self, id: &str) -> Result<&Shelf<'a>, Words> {
+        self.shelves.get(id).ok_or_else(|| {
+            let (id, known) = (excerpt(id), self.shelves.keys().take(30).copied().collect::<Vec<_>>().join(", "));
+            words!("there is no source `{id}`; the sources are: {known}", "没有来源 `{id}`；现有来源：{known}")
+        })
+    }
+
+    pub fn shelves(&self) -> impl Iterator<Item = &Shelf<'a>> {
+        self.shelves.values()
+    }
+}
+
+impl Shelf<'_> {
+    pub fn squeezed_text(&self) -> &str {
+        self.squeezed.get_or_init(|| squeeze(self.source.text().unwrap_or_default()))
+    }
+
+    /// The powers of ten that a plain table says it counts in, as with "$ millions".
+    pub fn stated_scales(&self) -> Vec<i32> {
+        let columns = self.source.table().filter(|table| table.is_plain()).map_or(&[][..], |table| table.columns());
+        let cells = || columns.iter().filter_map(|column| column.texts()).flat_map(|texts| texts.values().take(50));
+        let is_stated = |pattern: &Regex| {
+            columns.iter().map(|column| column.name()).chain(cells()).any(|text| pattern.is_match(text))
+        };
+        SCALES.iter().filter(|(pattern, _)| is_stated(pattern)).map(|&(_, exponent)| exponent).collect()
+    }
+}

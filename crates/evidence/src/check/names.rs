@@ -1,0 +1,199 @@
+//! An item must not name one row while its figures read another.
+
+use std::ops::Range;
+
+use super::fields::{Field, Role};
+use super::figures::{Read, Values};
+use super::quotes::Quoted;
+use crate::amount::Cell;
+use crate::normal::{
+    SLOT, covers, excerpt, find_whole, fold, head, is_boundary, is_unspaced, key, part, squeeze, tail,
+};
+use crate::query::{Outcome, Sieve, TextIndex};
+use crate::vocabulary::VOCABULARY;
+use crate::words::words;
+use crate::{Column, Words};
+
+/// Longer values are not looked for in a sentence.
+const MAX_NAME_BYTES: usize = 300;
+
+fn reads<'v, 'a>(values: &'v Values<'a>) -> impl Iterator<Item = &'v Read<'a>> + Clone {
+    values.values().filter_map(|value| value.read.as_ref())
+}
+
+fn is_name(text: &str) -> bool {
+    Cell::read(text, false) == Cell::Text
+}
+
+/// The names that an item is about, folded: what its figures filter on, and the labels of the single rows they read.
+pub(super) fn of(values: &Values) -> Vec<String> {
+    let mut names = Vec::new();
+    for Read { query, selection, .. } in reads(values) {
+        names.extend(selection.sieves.iter().flat_map(|sieve| &sieve.mentions).map(|mention| mention.text.as_str()));
+        if let &[row] = selection.rows.as_slice() {
+            names.extend(query.indexes().map(|index| index.texts.get(row as usize)));
+        }
+    }
+    names.sort_unstable();
+    names.dedup();
+    names.into_iter().filter(|name| is_name(name)).map(fold).collect()
+}
+
+/// One column that the item's figures filter on.
+struct Subject<'v, 'a> {
+    read: &'v Read<'a>,
+    column: &'a Column,
+    index: &'v TextIndex<'a>,
+    /// Each condition on it.
+    sieves: Vec<&'v Sieve>,
+}
+
+pub(super) struct Naming<'v, 'a> {
+    pub fields: &'v [Field<'v>],
+    pub values: &'v Values<'a>,
+    pub quotes: &'v [Quoted<'a>],
+    pub own: &'v [String],
+    /// The names that its basis is about.
+    pub inherited: &'v [String],
+}
+
+impl<'v, 'a> Naming<'v, 'a> {
+    pub fn check(&self) -> Result<(), Words> {
+        let mut subjects: Vec<Subject> = Vec::new();
+        for (read, sieve) in
+            reads(self.values).flat_map(|read| read.selection.sieves.iter().map(move |sieve| (read, sieve)))
+        {
+            let Some((column, index)) =
+                read.query.table.columns().get(sieve.position).zip(read.query.index(sieve.position))
+            else {
+                continue;
+            };
+            match subjects
+                .iter_mut()
+                .find(|known| std::ptr::eq(known.column, column) && known.read.shelf.id == read.shelf.id)
+            {
+                Some(known) => known.sieves.push(sieve),
+                None => subjects.push(Subject { read, column, index, sieves: vec![sieve] }),
+            }
+        }
+        subjects.iter().try_for_each(|subject| self.check_subject(subject))
+    }
+
+    fn check_subject(&self, subject: &Subject) -> Result<(), Words> {
+        let mentions = subject.sieves.iter().flat_map(|sieve| &sieve.mentions).filter(|mention| !mention.excluded);
+        let wanted: Vec<&str> = mentions.map(|mention| mention.text.as_str()).collect();
+        let Some(first) = wanted.first() else { return Ok(()) };
+        let folded: Vec<String> = wanted.iter().map(|name| fold(name)).collect();
+        let fields = || self.fields.iter().filter(|field| subject.is_named_in(field));
+        let shows_cell = self.values.values().any(|value| matches!(value.outcome, Outcome::Text(_)));
+        let names_wanted = shows_cell
+            || fields().any(|field| folded.iter().any(|name| find_whole(&field.folded, name).next().is_some()));
+        let (column, read) = (subject.column.label(), excerpt(first));
+        for field in fields() {
+            let found = subject.values_in(field);
+            for (span, code) in &found {
+                let value = subject.index.texts.value(*code);
+                let in_longer = found.iter().any(|(other, _)| other != span && covers(other, span));
+                let is_context = names_wanted && self.is_context(part(&field.folded, span), &folded);
+                if in_longer || is_context || field.is_within(span, self.own) || !is_name(value) {
+                    continue;
+                }
+                if reads_as_name(field, span, value, names_wanted) && !subject.selects(*code) {
+                    let value = excerpt(value);
+                    return Err(words!(
+                        "it names “{value}”, but its figures read only rows where {column} is “{read}”; correct the name or the filter",
+                        "条目提到“{value}”，但其数值只取自 {column} 为“{read}”的行；请更正名称或筛选条件"
+                    ));
+                }
+            }
+            if let Some((name, figure)) = self.swapped(subject, field, &found) {
+                return Err(words!(
+                    "it gives {{{figure}}} for “{name}”, but that figure reads another {column}",
+                    "条目把 {{{figure}}} 写给了“{name}”，但该数值取自另一个 {column}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Beside the right name, an item may mention a word of that name, or what its quotes and basis are about.
+    fn is_context(&self, name: &str, wanted: &[String]) -> bool {
+        let is_term = |wanted: &String| wanted.contains(' ') && find_whole(wanted, name).next().is_some();
+        self.inherited.iter().any(|known| known == name)
+            || wanted.iter().any(is_term)
+            || self.quotes.iter().any(|quote| find_whole(&fold(&quote.text), name).next().is_some())
+    }
+
+    /// In "A cost {a} and B cost {b}", a name that stands with the other name's figure.
+    fn swapped(&self, subject: &Subject, field: &Field, found: &[(Range<usize>, u32)]) -> Option<(String, String)> {
+        let read_by = |figure: &str| {
+            let read = self.values.get(figure)?.read.as_ref().filter(|read| read.shelf.id == subject.read.shelf.id)?;
+            let position = subject.sieves.first()?.position;
+            let [only] = read.selection.sieves.iter().find(|sieve| sieve.position == position)?.mentions.as_slice()
+            else {
+                return None;
+            };
+            (!only.excluded).then(|| fold(&only.text))
+        };
+        let slots = field.text.match_indices(SLOT).zip(&field.slots);
+        let figures: Vec<_> = slots.filter_map(|((at, _), &figure)| Some((at, figure, read_by(figure)?))).collect();
+        let is_read = |span: &&Range<usize>| figures.iter().any(|(.., name)| name == part(&field.folded, span));
+        let outermost = |span: &&Range<usize>| !found.iter().any(|(other, _)| other != *span && covers(other, span));
+        let names: Vec<_> = found.iter().map(|(span, _)| span).filter(is_read).filter(outermost).collect();
+        let pairs = || names.iter().zip(&figures);
+        let ends: Vec<_> = pairs().map(|(name, &(at, ..))| name.start.min(at)..name.end.max(at)).collect();
+        let in_clauses = ends.is_sorted_by(|one, next| one.end <= next.start)
+            && !ends.iter().any(|pair| part(&field.text, pair).contains([',', ';']));
+        let (name, (_, figure, _)) = pairs().find(|(name, (.., read))| part(&field.folded, name) != read)?;
+        (names.len() == figures.len() && in_clauses).then(|| (part(&field.text, name).to_owned(), (*figure).to_owned()))
+    }
+}
+
+impl Subject<'_, '_> {
+    /// A cell headed by another column's name is about that column, and so is most of a change.
+    fn is_named_in(&self, field: &Field) -> bool {
+        let is_ours = |heading| self.read.query.column(heading).map(|place| std::ptr::eq(place.column, self.column));
+        match field.role {
+            Role::Sentence => true,
+            Role::Cell(heading) => field.ad_from.is_none() && is_ours(heading).unwrap_or(true),
+            Role::Change(heading) => key(heading) == key(self.column.name()),
+            Role::Heading => false,
+        }
+    }
+
+    /// Each stretch of whole words that is a value of the column.
+    fn values_in(&self, field: &Field) -> Vec<(Range<usize>, u32)> {
+        let text = field.folded.as_str();
+        let cuts: Vec<usize> =
+            (0..=text.len()).filter(|&at| text.is_char_boundary(at) && is_boundary(text, at)).collect();
+        let mut found = Vec::new();
+        for (next, &start) in (1..).zip(&cuts).filter(|&(_, &start)| !tail(text, start).starts_with(' ')) {
+            let ends = cuts.iter().skip(next).take_while(|&&end| end - start <= MAX_NAME_BYTES);
+            let spans = ends.filter(|&&end| !head(text, end).ends_with(' ')).map(|&end| start..end);
+            found.extend(spans.filter_map(|span| self.index.like(part(text, &span)).next().map(|code| (span, code))));
+        }
+        found
+    }
+
+    fn selects(&self, code: u32) -> bool {
+        let rows = self.index.rows(vec![code]);
+        self.sieves.iter().any(|sieve| !sieve.keep(self.read.query, rows.clone()).is_empty())
+    }
+}
+
+/// Values are often ordinary words too. The less else the item names, the more readily one counts as a name.
+fn reads_as_name(field: &Field, span: &Range<usize>, value: &str, names_wanted: bool) -> bool {
+    let (before, typed, after) = (head(&field.text, span.start), part(&field.text, span), tail(&field.text, span.end));
+    let is_quoted = before.ends_with(['"', '“', '‘', '\'', '「', '[', '`'])
+        && after.starts_with(['"', '”', '’', '\'', '」', ']', '`']);
+    if is_quoted || before.is_empty() && after.is_empty() && field.role != Role::Sentence {
+        return true;
+    }
+    let is_proper = typed == squeeze(value) && typed.contains(char::is_uppercase);
+    let is_common = part(&field.folded, span).split(' ').all(|word| VOCABULARY.common_words.has(word));
+    if is_common || typed.chars().count() == 1 {
+        let opens_sentence = before.is_empty() || before.ends_with(". ");
+        return is_proper && !(names_wanted && (opens_sentence || typed.len() > 1));
+    }
+    !names_wanted || is_proper || typed.contains(|character| character == ' ' || is_unspaced(character))
+}

@@ -1,0 +1,166 @@
+//! Whether a quote stands in its source.
+
+use std::ops::Range;
+
+use super::library::{Library, Shelf};
+use crate::amount::{Amount, Cell, is_digit, scan};
+use crate::normal::{excerpt, fold, head, is_boundary, is_unspaced, is_word_part, squeeze, tail};
+use crate::query::Query;
+use crate::words::words;
+use crate::{Quote, UNKNOWN, Words};
+
+/// How far on each side of a quote a number that it cuts may reach.
+const CONTEXT_BYTES: usize = 96;
+/// A whole row can be quoted from a table of up to this many.
+const QUOTABLE_ROWS: usize = 20_000;
+
+pub(super) struct Quoted<'a> {
+    pub shelf: &'a Shelf<'a>,
+    pub text: String,
+    pub amounts: Vec<Amount>,
+}
+
+/// From worst to best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Absent,
+    Cut,
+    Part,
+    Whole,
+}
+
+pub(super) fn check<'a>(quote: &Quote, library: &'a Library<'a>) -> Result<Quoted<'a>, Words> {
+    let (shelf, text) = (library.get(&quote.source)?, squeeze(&quote.text));
+    let fit = match &shelf.query {
+        _ if !text.contains(char::is_alphanumeric) => Fit::Part,
+        Some(query) => fit_in_table(query, &text),
+        None => fit_in_text(shelf, &text),
+    };
+    let (shown, source) = (excerpt(&quote.text), shelf.id);
+    match fit {
+        Fit::Absent => Err(words!(
+            "the quote “{shown}” is not in {source}; copy it word for word",
+            "引文“{shown}”不在 {source} 中；请逐字引用"
+        )),
+        Fit::Cut => Err(words!(
+            "the quote “{shown}” cuts a word or number of {source}; quote it whole",
+            "引文“{shown}”截断了 {source} 中的词或数字；请完整引用"
+        )),
+        Fit::Part if count_words(&text) < 3 => Err(words!(
+            "the quote “{shown}” says too little; give three words or more, or a whole cell or line",
+            "引文“{shown}”过短；至少三个词，或完整的单元格或一行"
+        )),
+        // The cells of a quoted row are separate numbers.
+        _ => Ok(Quoted { shelf, amounts: scan(&row_apart(shelf, &text)), text }),
+    }
+}
+
+fn row_apart(shelf: &Shelf, text: &str) -> String {
+    let row = shelf.query.as_ref().and_then(|query| find_row(query, text));
+    row.map_or_else(|| text.to_owned(), |cells| squeeze(&cells.join(" | ")))
+}
+
+/// Chinese and Japanese words are about two characters long.
+fn count_words(text: &str) -> usize {
+    let spaced = text.split(|character| character == ' ' || is_unspaced(character));
+    let unspaced = text.chars().filter(|&character| is_unspaced(character) && character.is_alphanumeric());
+    spaced.filter(|word| word.contains(char::is_alphanumeric)).count() + unspaced.count().div_ceil(2)
+}
+
+fn fit_in_text(shelf: &Shelf, quote: &str) -> Fit {
+    let fit = fit_in(shelf.squeezed_text(), quote);
+    if fit == Fit::Absent || fit == Fit::Part && count_words(quote) >= 3 {
+        return fit;
+    }
+    let is_whole = |line: &str| {
+        let unmarked = line.trim_start().trim_start_matches('#');
+        let unmarked = ["- ", "* ", "> "].iter().find_map(|mark| unmarked.strip_prefix(mark)).unwrap_or(unmarked);
+        [line, unmarked].into_iter().chain(line.split(['|', '\t'])).any(|piece| squeeze(piece) == quote)
+    };
+    if shelf.source.text().unwrap_or_default().lines().any(is_whole) { Fit::Whole } else { fit }
+}
+
+fn fit_in_table(query: &Query, quote: &str) -> Fit {
+    let (columns, folded) = (query.table.columns(), fold(quote));
+    let headings = columns.iter().flat_map(|column| [column.name(), column.label()]);
+    let cells =
+        query.indexes().flat_map(|index| index.containing(&folded).into_iter().map(|code| index.texts.value(code)));
+    let mut best = Fit::Absent;
+    for text in headings.chain(cells) {
+        best = best.max(fit_in(&squeeze(text), quote));
+        if best == Fit::Whole || best == Fit::Part && count_words(quote) >= 3 {
+            return best;
+        }
+    }
+    let number = Cell::read(quote, false).number().filter(|reading| reading.currency.is_none() && !reading.percent);
+    let is_number_cell = number.is_some_and(|reading| {
+        columns.iter().filter_map(|column| column.numbers()).any(|numbers| {
+            numbers.units().iter().any(|&unit| unit != UNKNOWN && numbers.decimal(unit.into()) == Some(reading.value))
+        })
+    });
+    if is_number_cell || find_row(query, quote).is_some() { Fit::Whole } else { best }
+}
+
+/// The cells of the row that the quote spells out, whatever stands between them.
+fn find_row(query: &Query, quote: &str) -> Option<Vec<String>> {
+    let is_separator = |character| matches!(character, ' ' | ',' | ';' | '|' | '"');
+    let spells = |row: &usize| {
+        let mut cells =
+            query.table.columns().iter().map(|column| squeeze(&column.cell(*row))).filter(|cell| !cell.is_empty());
+        let rest = cells.try_fold(quote, |rest, cell| {
+            let rest = rest.trim_start_matches(is_separator).strip_prefix(&cell)?;
+            (rest.is_empty()
+                || rest.starts_with(is_separator)
+                || rest.starts_with(is_unspaced)
+                || cell.ends_with(is_unspaced))
+            .then_some(rest)
+        });
+        rest.is_some_and(|rest| rest.chars().all(is_separator))
+    };
+    let row = (0..query.table.rows().min(QUOTABLE_ROWS)).find(spells)?;
+    Some(query.table.columns().iter().map(|column| column.cell(row).into_owned()).collect())
+}
+
+fn fit_in(text: &str, quote: &str) -> Fit {
+    if text == quote {
+        return Fit::Whole;
+    }
+    let mut spans = text.match_indices(quote).map(|(start, _)| start..start + quote.len()).peekable();
+    match spans.peek() {
+        None => Fit::Absent,
+        Some(_) if spans.any(|span| !cuts(text, &span)) => Fit::Part,
+        Some(_) => Fit::Cut,
+    }
+}
+
+fn cuts(text: &str, span: &Range<usize>) -> bool {
+    // Without its 不, a Chinese word says the opposite.
+    let drops_negation = head(text, span.start).ends_with(['不', '未', '非', '无', '没'])
+        && tail(text, span.start).starts_with(char::is_alphabetic);
+    drops_negation || [span.start, span.end].into_iter().any(|at| cuts_word(text, at) || cuts_number(text, at))
+}
+
+fn cuts_word(text: &str, at: usize) -> bool {
+    let (before, after) = (head(text, at), tail(text, at));
+    let is_katakana = |character| ('ァ'..='ヺ').contains(&character) || character == 'ー';
+    let joiners = ['\'', '’', '-', '‐'];
+    !is_boundary(text, at)
+        || before.ends_with(is_katakana) && after.starts_with(is_katakana)
+        || before.ends_with(is_word_part)
+            && after.strip_prefix(joiners).is_some_and(|rest| rest.starts_with(is_word_part))
+        || after.starts_with(is_word_part)
+            && before.strip_suffix(joiners).is_some_and(|rest| rest.ends_with(is_word_part))
+}
+
+fn cuts_number(text: &str, at: usize) -> bool {
+    let start = text.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES));
+    let context = text.get(start..text.ceil_char_boundary(at + CONTEXT_BYTES)).unwrap_or_default();
+    // As in "1 200", where the space groups thousands.
+    let (before, after) = (head(text, at).trim_end(), tail(text, at).trim_start());
+    let digits_before = before.len() - before.trim_end_matches(is_digit).len();
+    let is_grouped = (1..=3).contains(&digits_before)
+        && !head(before, before.len() - digits_before)
+            .ends_with(|last| is_word_part(last) || last == '.' || last == ',')
+        && after.chars().take_while(|&next| is_digit(next)).count() == 3;
+    is_grouped || scan(context).iter().any(|amount| start + amount.span.start < at && at < start + amount.span.end)
+}

@@ -1,0 +1,219 @@
+//! What a formula's result is measured in. This is where currencies are kept apart and constants are judged.
+
+use rust_decimal::Decimal;
+
+use super::{Formula, Operator};
+use crate::words::words;
+use crate::{Words, currency};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Unit {
+    pub currency: Option<String>,
+    /// The power of money in it: 1 for a cost, 0 for a share of cost.
+    pub money: i32,
+    /// Something in it may or may not be money, so `money` cannot be relied on.
+    pub vague: bool,
+    /// It compares two things, so that 1 or 100 means "the whole".
+    pub ratio: bool,
+    /// It is known to be a count of things.
+    pub count: bool,
+    /// The rate column that it was read from.
+    pub rate: Option<String>,
+    /// The power of ten that it counts in: 6 for a figure in millions.
+    pub exponent: i32,
+    /// The power of 100 that it has been multiplied by: 1 for a percentage.
+    pub hundreds: i32,
+    /// The other unit scales that multiply it, and that divide it.
+    pub scales: [Vec<Decimal>; 2],
+    /// It is the product or quotient of several figures.
+    pub compound: bool,
+}
+
+enum Term {
+    Constant(Decimal),
+    /// A product of constants, and the first of them.
+    Scales(Decimal, Unit),
+    Figures(Unit),
+}
+
+impl Unit {
+    pub fn money(currency: Option<String>) -> Self {
+        Self { money: 1, currency, ..Self::default() }
+    }
+
+    pub fn percent() -> Self {
+        Self { ratio: true, hundreds: 1, ..Self::default() }
+    }
+
+    /// A bare number, which may be an amount or a rate.
+    pub fn unknown(could_be_rate: bool) -> Self {
+        Self { vague: true, ratio: could_be_rate, ..Self::default() }
+    }
+
+    /// One thing divided by another of its kind, and not yet a percentage.
+    pub fn is_fraction(&self) -> bool {
+        self.ratio && self.compound && self.money == 0 && self.hundreds == 0
+    }
+
+    pub fn could_be_percent(&self) -> bool {
+        let is_money = self.money != 0 && !(self.vague && self.compound);
+        !is_money && !self.count && !self.is_fraction()
+    }
+
+    /// Whether adding or subtracting the constant makes a growth rate, or the rest of a whole.
+    fn has_whole(&self, whole: Decimal) -> bool {
+        let fits = match whole.normalize().to_string().as_str() {
+            "1" => self.hundreds == 0 || self.vague && self.hundreds == -1,
+            "100" => self.hundreds == 1 || self.vague && !self.compound,
+            _ => false,
+        };
+        fits && self.ratio && (self.money == 0 || self.vague)
+    }
+
+    pub fn of(formula: &Formula, figure: &impl Fn(&str) -> Self) -> Result<Self, Words> {
+        let unit = term(formula, figure)?.figures()?;
+        let [up, down] = &unit.scales;
+        // `cost * 30 / 100` is thirty percent, and no change of unit.
+        let is_percentage = unit.hundreds < 0 && !unit.compound && !up.is_empty();
+        let is_stacked = |scales: &[Decimal]| scales.len() > 1 + usize::from(unit.compound);
+        if is_percentage || is_stacked(up) || is_stacked(down) || !(-1..=2).contains(&unit.hundreds) {
+            return Err(words!(
+                "its constants together make a number that is no unit scale; name that number as a `proposed` figure",
+                "其中的常数组合起来已不是单位换算；请把该数字定义为 `proposed` 数值"
+            ));
+        }
+        Ok(unit)
+    }
+
+    /// The unit of a unit scale.
+    fn scale(constant: Decimal) -> Result<Self, Words> {
+        match constant.normalize().to_string().as_str() {
+            "100" => Ok(Self { hundreds: 1, ..Self::default() }),
+            "1000" => Ok(Self { exponent: -3, ..Self::default() }),
+            "2" | "7" | "12" | "30" | "30.4" | "365" => {
+                Ok(Self { scales: [vec![constant], Vec::new()], ..Self::default() })
+            }
+            _ => Err(stray(constant)),
+        }
+    }
+
+    fn inverse(self) -> Self {
+        let [up, down] = self.scales;
+        Self { money: -self.money, exponent: -self.exponent, hundreds: -self.hundreds, scales: [down, up], ..self }
+    }
+
+    fn times(self, other: Self) -> Result<Self, Words> {
+        let money = self.money.saturating_add(other.money);
+        let currency = same_currency(self.currency, other.currency)?.filter(|_| money != 0);
+        let ([mut up, mut down], [more_up, more_down]) = (self.scales, other.scales);
+        up.extend(more_up);
+        for scale in more_down.into_iter().chain(std::mem::take(&mut down)) {
+            match up.iter().position(|&other| other == scale) {
+                Some(cancelled) => drop(up.remove(cancelled)),
+                None => down.push(scale),
+            }
+        }
+        // More than this is refused in any case.
+        up.truncate(4);
+        down.truncate(4);
+        Ok(Self {
+            currency,
+            money: money.clamp(-99, 99),
+            exponent: (self.exponent + other.exponent).clamp(-99, 99),
+            hundreds: (self.hundreds + other.hundreds).clamp(-99, 99),
+            scales: [up, down],
+            compound: self.compound || other.compound,
+            vague: self.vague || other.vague,
+            ..Self::default()
+        })
+    }
+
+    fn plus(self, other: Self, operator: Operator) -> Result<Self, Words> {
+        if let Some(rate) = self.rate.as_ref().filter(|_| self.rate == other.rate && operator == Operator::Add) {
+            return Err(words!(
+                "`{rate}` is a rate, which is never summed or averaged; divide two sums",
+                "`{rate}` 是比率，不能求和或求平均；请用两个合计相除"
+            ));
+        }
+        let currency = same_currency(self.currency.clone(), other.currency.clone())?;
+        let (ratio, count) = (self.ratio && other.ratio, self.count && other.count);
+        let money = if self.money == 0 { other.money } else { self.money };
+        let (hundreds, vague) = (self.hundreds.max(other.hundreds), self.vague || other.vague);
+        let scaled = if other.scales.concat().len() > self.scales.concat().len() { other } else { self };
+        Ok(Self { currency, money, vague, ratio, count, hundreds, rate: None, ..scaled })
+    }
+}
+
+impl Term {
+    fn figures(self) -> Result<Unit, Words> {
+        match self {
+            Self::Figures(unit) => Ok(unit),
+            Self::Constant(constant) | Self::Scales(constant, _) => Err(stray(constant)),
+        }
+    }
+
+    /// Its unit as part of a product, and a constant if it has no figures.
+    fn factor(self) -> Result<(Unit, Option<Decimal>), Words> {
+        Ok(match self {
+            Self::Constant(constant) => (Unit::scale(constant)?, Some(constant)),
+            Self::Scales(constant, unit) => (unit, Some(constant)),
+            Self::Figures(unit) => (unit, None),
+        })
+    }
+}
+
+fn term(formula: &Formula, figure: &impl Fn(&str) -> Unit) -> Result<Term, Words> {
+    let unit = |formula: &Formula| term(formula, figure)?.figures();
+    Ok(Term::Figures(match formula {
+        Formula::Constant(constant) => return Ok(Term::Constant(*constant)),
+        Formula::Negate(inner) => return term(inner, figure),
+        Formula::Figure(name) => figure(name),
+        Formula::Abs(inner) | Formula::Round(inner, _) => unit(inner)?,
+        Formula::Mean(terms) => {
+            let mut units = terms.iter().map(unit);
+            let first = units.next().transpose()?.unwrap_or_default();
+            units.try_fold(first, |sum, unit| sum.plus(unit?, Operator::Add))?
+        }
+        Formula::Binary(left, operator @ (Operator::Add | Operator::Subtract), right) => {
+            sum(term(left, figure)?, *operator, term(right, figure)?)?
+        }
+        Formula::Binary(left, operator, right) => return product(term(left, figure)?, *operator, term(right, figure)?),
+    }))
+}
+
+fn sum(left: Term, operator: Operator, right: Term) -> Result<Unit, Words> {
+    match (left, right) {
+        (Term::Figures(unit), Term::Constant(whole)) | (Term::Constant(whole), Term::Figures(unit)) => {
+            if unit.has_whole(whole) { Ok(Unit { rate: None, ..unit }) } else { Err(stray(whole)) }
+        }
+        (left, right) => left.figures()?.plus(right.figures()?, operator),
+    }
+}
+
+fn product(left: Term, operator: Operator, right: Term) -> Result<Term, Words> {
+    let ((left, left_constant), (right, right_constant)) = (left.factor()?, right.factor()?);
+    let (divides, ratios) = (operator == Operator::Divide, (left.ratio, right.ratio));
+    let unit = left.times(if divides { right.inverse() } else { right })?;
+    Ok(match (left_constant, right_constant) {
+        (Some(constant), Some(_)) => Term::Scales(constant, unit),
+        (None, None) => Term::Figures(Unit { ratio: divides || ratios.0 && ratios.1, compound: true, ..unit }),
+        _ => Term::Figures(Unit { ratio: ratios.0 || ratios.1, ..unit }),
+    })
+}
+
+fn same_currency(one: Option<String>, other: Option<String>) -> Result<Option<String>, Words> {
+    match (one, other) {
+        (Some(one), Some(other)) if !currency::agree(Some(&one), Some(&other)) => Err(words!(
+            "it mixes {one} and {other}; different currencies are never combined",
+            "混合了 {one} 与 {other}；不同货币不能合并计算"
+        )),
+        (one, other) => Ok([one, other].into_iter().flatten().max_by_key(String::len)),
+    }
+}
+
+fn stray(constant: Decimal) -> Words {
+    words!(
+        "the constant {constant} is neither a unit scale (× or ÷ 2, 7, 12, 30, 30.4, 100, 365, 1000) nor the 1 of a growth rate; name it as a `proposed` figure, or use mean(…) for an average",
+        "常数 {constant} 既不是单位换算（乘除 2、7、12、30、30.4、100、365、1000），也不是增长率中的 1；请把它定义为 `proposed` 数值，求平均请用 mean(…)"
+    )
+}

@@ -1,0 +1,256 @@
+//! One value from a column of selected rows.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashSet;
+use rust_decimal::Decimal;
+
+use super::{Place, Query, Selection, TextIndex};
+use crate::amount::{Cell, Reading};
+use crate::limits::SAMPLE_ROWS;
+use crate::normal::{excerpt, fold};
+use crate::vocabulary::VOCABULARY;
+use crate::words::words;
+use crate::{Aggregate, Column, Currency, Kind, UNKNOWN, Words, currency};
+
+#[derive(Clone)]
+pub(crate) struct Measured {
+    pub outcome: Outcome,
+    pub currency: Option<String>,
+    pub percent: bool,
+    /// How many of the rows had no value.
+    pub blank: usize,
+    pub sample: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Outcome {
+    Number(Decimal),
+    Text(String),
+}
+
+impl Measured {
+    fn of(outcome: Outcome, rows: &[u32]) -> Self {
+        Self {
+            outcome,
+            currency: None,
+            percent: false,
+            blank: 0,
+            sample: rows.iter().take(SAMPLE_ROWS).copied().collect(),
+        }
+    }
+}
+
+pub(super) fn measure(
+    query: &Query,
+    selection: &Selection,
+    place: Option<Place>,
+    aggregate: Aggregate,
+) -> Result<Measured, Words> {
+    let rows = selection.rows.as_slice();
+    let counted = |count: usize| Ok(Measured::of(Outcome::Number(count.into()), rows));
+    let Some(Place { position, column }) = place else {
+        return if aggregate == Aggregate::Count {
+            counted(rows.len())
+        } else {
+            Err(words!("it names no `column`", "缺少 `column`"))
+        };
+    };
+    let name = column.name();
+    if matches!(aggregate, Aggregate::Count | Aggregate::CountDistinct) {
+        return counted(count(column, rows, aggregate == Aggregate::CountDistinct));
+    }
+    if let Some(text) = one_text(query, column, rows).filter(|_| aggregate == Aggregate::Value) {
+        return Ok(Measured::of(Outcome::Text(text.to_owned()), rows));
+    }
+    if aggregate == Aggregate::Value && rows.len() > 1 {
+        return Err(words!(
+            "`value` needs exactly one row, and {0} match; narrow `where`, or use `sum`",
+            "`value` 要求恰好一行，但有 {0} 行符合；请收窄 `where` 或改用 `sum`",
+            rows.len()
+        ));
+    }
+    let mut measured = match (column.numbers(), query.index(position)) {
+        (Some(numbers), _) => {
+            let unit = |&row: &u32| {
+                numbers.units().get(row as usize).filter(|&&unit| unit != UNKNOWN).map(|&unit| (row, unit.into()))
+            };
+            reduce(name, aggregate, rows.iter().filter_map(unit), rows.len(), numbers.scale())?
+        }
+        (None, Some(index)) if query.table.is_plain() => from_text(query, selection, index, name, aggregate)?,
+        _ => return Err(words!("`{name}` holds text, not numbers", "`{name}` 列是文本，不是数字")),
+    };
+    measured.percent |= *column.kind() == Kind::Percent;
+    if (column.kind().is_rate() || measured.percent) && matches!(aggregate, Aggregate::Sum | Aggregate::Mean) {
+        return Err(words!(
+            "`{name}` is a rate, which is never summed or averaged; divide two sums in a formula, or take the `value` of one row",
+            "`{name}` 是比率，不能求和或求平均；请在公式中用两个合计相除，或用 `value` 取单行的值"
+        ));
+    }
+    let stated = stated_currencies(query, column, rows);
+    measured.currency = one_currency(stated.iter().map(String::as_str).chain(measured.currency.as_deref()))?;
+    Ok(measured)
+}
+
+fn count(column: &Column, rows: &[u32], distinct: bool) -> usize {
+    fn tally<T: std::hash::Hash + Eq>(values: impl Iterator<Item = T>, distinct: bool) -> usize {
+        if distinct { values.collect::<HashSet<_>>().len() } else { values.count() }
+    }
+    let rows = rows.iter().map(|&row| row as usize);
+    match (column.texts(), column.numbers()) {
+        (Some(texts), _) => tally(rows.map(|row| texts.get(row)).filter(|text| !text.is_empty()), distinct),
+        (_, Some(numbers)) => {
+            tally(rows.filter_map(|row| numbers.units().get(row)).filter(|&&unit| unit != UNKNOWN), distinct)
+        }
+        _ => 0,
+    }
+}
+
+/// The text that all the rows hold, unless it is a number that a plain table holds as text.
+fn one_text<'a>(query: &Query, column: &'a Column, rows: &[u32]) -> Option<&'a str> {
+    let texts = column.texts()?;
+    let first = texts.get(*rows.first()? as usize);
+    let is_text = if query.table.is_plain() { Cell::read(first, false) == Cell::Text } else { !first.is_empty() };
+    (is_text && rows.iter().all(|&row| texts.get(row as usize) == first)).then_some(first)
+}
+
+fn from_text(
+    query: &Query,
+    selection: &Selection,
+    index: &TextIndex,
+    name: &str,
+    aggregate: Aggregate,
+) -> Result<Measured, Words> {
+    let (rows, cells) = (&selection.rows, query.cells(index));
+    if rows.len() > 1 && aggregate != Aggregate::Min {
+        refuse_total_row(query, selection)?;
+    }
+    let mut readings: Vec<(u32, Reading)> = Vec::new();
+    for &row in rows {
+        match cells.get(index.texts.code(row as usize) as usize) {
+            Some(Cell::Number(reading)) => readings.push((row, *reading)),
+            Some(Cell::Text) => {
+                let cell = excerpt(index.texts.get(row as usize));
+                return Err(words!(
+                    "`{name}` holds “{cell}”, which is not a number; leave that row out",
+                    "`{name}` 列中的“{cell}”不是数字；请排除该行"
+                ));
+            }
+            _ => {}
+        }
+    }
+    let scale = readings.iter().map(|(_, reading)| reading.value.scale()).max().unwrap_or_default();
+    let unit = |(row, Reading { value, .. }): &(u32, Reading)| {
+        Some((*row, value.mantissa().checked_mul(10i128.pow(scale - value.scale()))?))
+    };
+    let units = readings.iter().map(unit).collect::<Option<Vec<_>>>().ok_or_else(too_large)?;
+    let mut measured = reduce(name, aggregate, units.iter().copied(), rows.len(), scale)?;
+    measured.percent = readings.iter().any(|(_, reading)| reading.percent);
+    measured.currency = one_currency(readings.iter().filter_map(|(_, reading)| reading.currency))?;
+    Ok(measured)
+}
+
+/// A row of totals among the rows would count everything twice, unless the filter asks for it by name.
+fn refuse_total_row(query: &Query, selection: &Selection) -> Result<(), Words> {
+    let is_total = |label: &&str| VOCABULARY.total_rows.has(fold(label).split(':').next().unwrap_or_default().trim());
+    let is_asked =
+        |label: &str| selection.sieves.iter().flat_map(|sieve| &sieve.mentions).any(|asked| asked.text == label);
+    for (position, index) in query.indexes().take(3).enumerate() {
+        let labels = index.texts;
+        let could_be = |label: &&str| label.contains([':', '：']) || position == 0 && label.len() < 12;
+        let totals: Vec<&str> =
+            labels.values().filter(could_be).filter(is_total).filter(|label| !is_asked(label)).take(100).collect();
+        if let Some(label) =
+            selection.rows.iter().map(|&row| labels.get(row as usize)).find(|label| totals.contains(label))
+        {
+            return Err(words!(
+                "its rows include the totals row “{label}”; leave that out with `not`",
+                "所选行包含合计行“{label}”；请用 `not` 排除"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// `known` gives the rows that have a value, each with that value in units of `10^-scale`.
+fn reduce(
+    name: &str,
+    aggregate: Aggregate,
+    known: impl Iterator<Item = (u32, i128)> + Clone,
+    rows: usize,
+    scale: u32,
+) -> Result<Measured, Words> {
+    let weight = |unit: i128| match aggregate {
+        Aggregate::Min => unit.saturating_neg(),
+        Aggregate::Max => unit,
+        _ => unit.saturating_abs(),
+    };
+    let (mut count, mut sum, mut heaviest, mut floor) = (0usize, 0i128, BinaryHeap::new(), i128::MIN);
+    for (row, unit) in known.clone() {
+        (count, sum) = (count + 1, sum.saturating_add(unit));
+        if weight(unit) > floor {
+            heaviest.push((Reverse(weight(unit)), row, unit));
+            if heaviest.len() > SAMPLE_ROWS {
+                floor = heaviest.pop().map_or(floor, |(Reverse(lightest), ..)| lightest);
+            }
+        }
+    }
+    let heaviest = heaviest.into_sorted_vec();
+    let Some(&(_, _, first)) = heaviest.first() else {
+        return Err(words!(
+            "`{name}` has no value in those rows, and unknown is not zero",
+            "所选行的 `{name}` 没有值；未知不等于零"
+        ));
+    };
+    let decimal = |units| Decimal::try_from_i128_with_scale(units, scale).map_err(|_| too_large());
+    let value = match aggregate {
+        Aggregate::Min | Aggregate::Max => decimal(first)?,
+        Aggregate::Mean => (decimal(sum)? / Decimal::from(count)).normalize(),
+        Aggregate::Median => {
+            let mut units: Vec<i128> = known.map(|(_, unit)| unit).collect();
+            let (below, &mut middle, _) = units.select_nth_unstable(count / 2);
+            let other = below.iter().copied().max().filter(|_| count % 2 == 0).unwrap_or(middle);
+            (decimal(middle.saturating_add(other))? / Decimal::TWO).normalize()
+        }
+        _ => decimal(sum)?,
+    };
+    let sample: Vec<u32> = heaviest.iter().map(|&(_, row, _)| row).collect();
+    Ok(Measured { blank: rows - count, ..Measured::of(Outcome::Number(value), &sample) })
+}
+
+fn stated_currencies(query: &Query, column: &Column, rows: &[u32]) -> Vec<String> {
+    let codes = match column.kind().currency() {
+        Some(Currency::Code(code)) => return vec![code.clone()],
+        Some(Currency::Column(name)) => query.table.texts(name),
+        _ => None,
+    };
+    let Some(codes) = codes else { return Vec::new() };
+    let rows = if codes.values().len() == 1 { &[0] } else { rows };
+    let mut written: Vec<&str> = Vec::new();
+    for code in rows.iter().map(|&row| codes.get(row as usize)) {
+        if written.len() < 10 && !written.contains(&code) {
+            written.push(code);
+        }
+    }
+    let known = written.into_iter().filter(|code| Cell::read(code, false) != Cell::Blank);
+    known.map(|code| currency::named(code).map_or_else(|| code.to_uppercase(), str::to_owned)).collect()
+}
+
+fn one_currency<'a>(codes: impl Iterator<Item = &'a str>) -> Result<Option<String>, Words> {
+    let mut found: Option<&str> = None;
+    for code in codes {
+        if let Some(other) = found.filter(|&other| !currency::agree(Some(other), Some(code))) {
+            return Err(words!(
+                "its rows mix {other} and {code}; filter on one currency",
+                "所选行混合了 {other} 与 {code}；请按单一货币筛选"
+            ));
+        }
+        found = found.filter(|other| other.len() >= code.len()).or(Some(code));
+    }
+    Ok(found.map(str::to_owned))
+}
+
+fn too_large() -> Words {
+    words!("the result has more than 28 digits", "结果超过 28 位")
+}
