@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Table;
+use crate::words::words;
+use crate::{Table, Words};
 
 /// An analysis vouches for a row by writing `yes` in the text column of this name.
 pub const PROVEN: &str = "proven";
@@ -88,6 +89,20 @@ pub struct Analysis {
 }
 
 impl Origin {
+    pub fn words(self) -> Words {
+        match self {
+            Self::File => words!("file", "文件"),
+            Self::Account => words!("account data", "账户数据"),
+            Self::Registry => words!("registry", "项目注册表"),
+            Self::Site => words!("own site", "自有网站"),
+            Self::Knowledge => words!("knowledge base", "知识库"),
+            Self::Skill => words!("skill", "技能"),
+            Self::Search => words!("web search", "网络搜索"),
+            Self::Page => words!("web page", "网页"),
+            Self::Analysis => words!("analysis", "分析"),
+        }
+    }
+
     /// Whether prices and claims in it may go into the client's ads.
     pub fn is_clients_own(self) -> bool {
         matches!(self, Self::File | Self::Account | Self::Registry | Self::Site | Self::Knowledge)

@@ -1,1 +1,40 @@
 //! A deliverable as terminal text, Markdown, HTML or a workbook.
+//!
+//! Every format presents the same [outline](outline), and treats all of its text as a stranger's.
+
+mod html;
+mod markdown;
+mod outline;
+mod terminal;
+mod wording;
+mod xlsx;
+
+use dudufu_evidence::{CheckedItem, Gap, Sources};
+use dudufu_text::Lang;
+pub use html::{TOKENS, html_policy};
+use jiff::Timestamp;
+pub use rust_xlsxwriter::XlsxError;
+pub use terminal::{check_summary, terminal_items};
+
+#[derive(Clone, Copy)]
+pub struct Report<'a> {
+    pub task: &'a str,
+    pub project: &'a str,
+    pub id: &'a str,
+    pub time: Timestamp,
+    pub lang: Lang,
+    /// How the run stands, in a word of `lang`.
+    pub status: &'a str,
+    pub approved: bool,
+    /// The Reviewer's lines.
+    pub verdict: Option<&'a str>,
+    pub failure: Option<&'a str>,
+    /// Only the kept ones are shown.
+    pub items: &'a [CheckedItem],
+    pub not_checked: &'a [Gap],
+    /// A `NO_SOURCE` line for each item that was left out.
+    pub skipped: &'a [String],
+    /// For a person to confirm.
+    pub cautions: &'a [String],
+    pub sources: &'a Sources,
+}

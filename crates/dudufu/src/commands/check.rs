@@ -1,13 +1,66 @@
 //! `dudufu check`.
 
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, bail};
+use dudufu_ads::export::source_as_typed;
+use dudufu_evidence::{Draft, Sources, check};
+use dudufu_text::{Lang, decode};
+
 use crate::context::Context;
-use crate::output::Exit;
+use crate::output::{Exit, print, print_json};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Check a draft's figures and quotes against any tables and texts
+    #[command(after_help = "Example:\n  dudufu check draft.json --source s1=campaigns.csv --source s2=benchmarks.md")]
+    Check {
+        /// The draft, as JSON
+        draft: PathBuf,
+        /// A file that the draft cites, and the id that it cites it by
+        #[arg(long = "source", value_name = "ID=FILE", value_parser = id_and_file)]
+        sources: Vec<(String, PathBuf)>,
+        /// The task that the draft answers; its numbers may be repeated
+        #[arg(long, default_value = "", hide_default_value = true)]
+        task: String,
+    },
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let Self::Check { draft, sources: files, task } = self;
+        let draft = read_draft(&draft).with_context(|| draft.display().to_string())?;
+        let headers = context.config()?.exports.headers;
+        let mut sources = Sources::new();
+        for (id, path) in files {
+            let name = path.display().to_string();
+            let bytes = dudufu_sheet::read_file(&path).with_context(|| name.clone())?;
+            if sources.insert(id.clone(), source_as_typed(&name, &bytes, &headers)?).is_some() {
+                bail!("two sources have the id `{id}`\nhint: give each file its own id");
+            }
+        }
+        let checked = check(&draft, &sources, &task);
+        if context.json {
+            print_json(&checked)?;
+        } else {
+            let texts: String = checked.items.iter().map(|item| item.text.as_str()).collect();
+            print(dudufu_report::check_summary(&checked, context.lang.unwrap_or_else(|| Lang::of(&texts))))?;
+        }
+        Ok(Exit::success_if(checked.dropped().next().is_none()))
+    }
+}
+
+fn read_draft(path: &Path) -> anyhow::Result<Draft> {
+    let bytes = dudufu_sheet::read_file(path)?;
+    match serde_json::from_str(&decode(&bytes)?) {
+        Ok(draft) => Ok(draft),
+        Err(error) => bail!("{error}\nhint: a draft is JSON of the form {{\"items\": [{{\"text\": …, \"figures\": …}}]}}"),
+    }
+}
+
+fn id_and_file(argument: &str) -> Result<(String, PathBuf), &'static str> {
+    match argument.split_once('=') {
+        Some((id, file)) if !id.is_empty() && !file.is_empty() => Ok((id.to_owned(), file.into())),
+        _ => Err("write the id, `=` and the file, as in s1=campaigns.csv"),
     }
 }

@@ -23,13 +23,13 @@ pub(crate) struct Reading {
 }
 
 impl Cell {
-    pub fn read(cell: &str, decimal_comma: bool) -> Self {
+    pub fn read(cell: &str) -> Self {
         let cell = squeeze(cell);
         if !cell.contains(is_digit) {
             let bare = cell.trim_matches(['$', '€', '£', '%', ' ']);
             return if VOCABULARY.blank_cells.has(&lower(bare)) { Self::Blank } else { Self::Text };
         }
-        read_number(&cell, decimal_comma).map_or(Self::Text, Self::Number)
+        read_number(&cell).map_or(Self::Text, Self::Number)
     }
 
     pub fn number(self) -> Option<Reading> {
@@ -40,29 +40,13 @@ impl Cell {
     }
 }
 
-/// Whether the cells show that `2.206` is 2206: some can only have a decimal comma, and none only a decimal point.
-pub(crate) fn uses_decimal_comma<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let mut comma = false;
-    for cell in cells {
-        let Some(last) = cell.rfind(['.', ',']) else { continue };
-        let is_decimal = |reading: Reading| reading.value.scale() > 0;
-        if [false, true].iter().all(|&guess| Cell::read(cell, guess).number().is_some_and(is_decimal)) {
-            if tail(cell, last).starts_with('.') {
-                return false;
-            }
-            comma = true;
-        }
-    }
-    comma
-}
-
-fn read_number(cell: &str, decimal_comma: bool) -> Option<Reading> {
+fn read_number(cell: &str) -> Option<Reading> {
     let start = cell.find(is_digit)?;
     let start =
         start - usize::from(head(cell, start).ends_with('.') && !head(cell, start - 1).ends_with(char::is_alphabetic));
     let end = cell.trim_end_matches(|last| !is_digit(last)).len();
     let (before, after) = (head(cell, start), tail(cell, end));
-    let mut value = read_digits(cell.get(start..end)?, decimal_comma)?;
+    let mut value = read_digits(cell.get(start..end)?)?;
     let is_mark = |character: char| "()-−–+%٪* ".contains(character);
     let mut currency = None;
     for word in before.split(is_mark).filter(|word| !word.is_empty()) {
@@ -83,14 +67,14 @@ fn read_number(cell: &str, decimal_comma: bool) -> Option<Reading> {
     Some(Reading { value, currency, percent: cell.contains(['%', '٪']) })
 }
 
-fn read_digits(written: &str, decimal_comma: bool) -> Option<Decimal> {
+fn read_digits(written: &str) -> Option<Decimal> {
     if written.contains(['e', 'E']) {
         return Decimal::from_scientific(written).ok();
     }
     let ascii = |character| if matches!(character, ' ' | '\'' | '’') { Some(' ') } else { to_ascii(character) };
     let written: String = written.chars().map(ascii).collect::<Option<_>>()?;
     if !written.contains(' ') {
-        return parse(&written, decimal_comma);
+        return parse(&written);
     }
     let (whole, fraction) = written.split_once(['.', ',']).unwrap_or((&written, ""));
     is_grouped(whole, ' ')
@@ -103,7 +87,7 @@ mod tests {
 
     #[test]
     fn cells_are_read_as_typed() {
-        let read = |cell, comma| Cell::read(cell, comma).number().map(|reading| reading.value.to_string());
+        let read = |cell| Cell::read(cell).number().map(|reading| reading.value.to_string());
         for (cell, value) in [
             ("$ 1,452.4", "1452.4"),
             ("(207)", "-207"),
@@ -116,14 +100,11 @@ mod tests {
             ("١٢٫٥", "12.5"),
             ("2.206", "2.206"),
         ] {
-            assert_eq!(read(cell, false).as_deref(), Some(value), "{cell}");
+            assert_eq!(read(cell).as_deref(), Some(value), "{cell}");
         }
-        assert_eq!(read("2.206", true).as_deref(), Some("2206"));
         for text in ["< 10%", "2026-01-05", "FY19", "3 to 5", "12 months", "1.2.3"] {
-            assert_eq!(Cell::read(text, false), Cell::Text, "{text}");
+            assert_eq!(Cell::read(text), Cell::Text, "{text}");
         }
-        assert_eq!(Cell::read(" --", false), Cell::Blank);
-        assert!(uses_decimal_comma(["2.206", "275,03"].into_iter()));
-        assert!(!uses_decimal_comma(["2,206", "275.03"].into_iter()));
+        assert_eq!(Cell::read(" --"), Cell::Blank);
     }
 }

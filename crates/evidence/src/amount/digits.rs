@@ -39,7 +39,7 @@ pub(super) fn read(text: &str, at: usize) -> Option<Amount> {
     let run = |part: fn(char) -> bool| head(rest, rest.find(|character| !part(character)).unwrap_or(rest.len()));
     let whole = run(|character| to_ascii(character).is_some()).trim_end_matches(|last| !is_digit(last));
     let read = |written: &str| {
-        let value = parse(&written.chars().filter_map(to_ascii).collect::<String>(), false)?;
+        let value = parse(&written.chars().filter_map(to_ascii).collect::<String>())?;
         Some(Amount::exact(at..at + written.len(), value))
     };
     // A date or list such as 1.2.2026 is several numbers. One too long to hold equals no figure.
@@ -57,11 +57,11 @@ fn read_symbols(rest: &str, at: usize) -> Option<Amount> {
     let span = at..at + written.len();
     let plain = ComposingNormalizerBorrowed::new_nfkc().normalize(written);
     let amount = match plain.split_once('⁄') {
-        Some((above, below)) => parse(above, false)
-            .zip(parse(below, false))
+        Some((above, below)) => parse(above)
+            .zip(parse(below))
             .and_then(|(above, below)| above.checked_div(below))
             .map(|value| Amount::fraction(span, value)),
-        None => parse(&plain, false).map(|value| Amount::exact(span, value)),
+        None => parse(&plain).map(|value| Amount::exact(span, value)),
     };
     amount.or_else(|| Some(unreadable(at, written)))
 }
@@ -73,13 +73,13 @@ fn unreadable(at: usize, written: &str) -> Amount {
     Amount { span: at..at + written.len(), value, ..Amount::default() }
 }
 
-/// Reads ASCII digits with separators. `decimal_comma` settles only what could be either, such as `2.206`.
-pub(super) fn parse(written: &str, decimal_comma: bool) -> Option<Decimal> {
+/// Reads ASCII digits with separators. What could be either, such as `2.206`, has a decimal point.
+pub(super) fn parse(written: &str) -> Option<Decimal> {
     let Some(last) = written.rfind(['.', ',']) else { return Decimal::from_str_exact(written).ok() };
     let (whole, fraction) = (head(written, last), tail(written, last + 1));
     let (mark, other) = if tail(written, last).starts_with('.') { ('.', ',') } else { (',', '.') };
     let could_group = is_grouped(written, mark);
-    if could_group && (whole.contains(mark) || (mark == '.') == decimal_comma) {
+    if could_group && (whole.contains(mark) || mark == ',') {
         return Decimal::from_str_exact(&written.replace(mark, "")).ok();
     }
     if whole.contains(mark) || whole.contains(other) && !is_grouped(whole, other) {

@@ -7,7 +7,7 @@ mod spelt;
 
 use std::ops::Range;
 
-pub(crate) use cell::{Cell, Reading, uses_decimal_comma};
+pub(crate) use cell::{Cell, Reading};
 pub(crate) use digits::is_digit;
 use rust_decimal::Decimal;
 

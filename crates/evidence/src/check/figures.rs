@@ -257,7 +257,7 @@ impl<'a> Resolver<'a, '_> {
 
 fn one_amount(written: &str) -> Result<Amount, Words> {
     let text = squeeze(written);
-    let is_bare = |amount: &Amount| Cell::read(&text, false) != Cell::Text || amount.span == (0..text.len());
+    let is_bare = |amount: &Amount| Cell::read(&text) != Cell::Text || amount.span == (0..text.len());
     match scan(&text).as_slice() {
         [amount] if is_bare(amount) && !amount.covers.is_empty() => Ok(amount.clone()),
         _ => Err(words!("“{0}” is not one number", "“{0}”不是单个数字", excerpt(written))),

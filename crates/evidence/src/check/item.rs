@@ -101,7 +101,7 @@ fn names_in_change(fields: &[Field], library: &Library) -> Vec<String> {
         .iter()
         .filter(|field| matches!(field.role, Role::Change(_)) && !field.amounts.is_empty() && field.slots.is_empty());
     numbered
-        .filter(|field| Cell::read(&field.text, false) == Cell::Text && is_known(&field.folded))
+        .filter(|field| Cell::read(&field.text) == Cell::Text && is_known(&field.folded))
         .map(|field| field.folded.clone())
         .collect()
 }

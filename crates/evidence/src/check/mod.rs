@@ -13,6 +13,7 @@ use std::collections::HashMap;
 
 use item::Kept;
 use library::Library;
+pub use show::group_digits;
 
 use crate::normal::excerpt;
 use crate::words::words;

@@ -22,7 +22,7 @@ fn reads<'v, 'a>(values: &'v Values<'a>) -> impl Iterator<Item = &'v Read<'a>> +
 }
 
 fn is_name(text: &str) -> bool {
-    Cell::read(text, false) == Cell::Text
+    Cell::read(text) == Cell::Text
 }
 
 /// The names that an item is about, folded: what its figures filter on, and the labels of the single rows they read.

@@ -92,7 +92,7 @@ fn fit_in_table(query: &Query, quote: &str) -> Fit {
             return best;
         }
     }
-    let number = Cell::read(quote, false).number().filter(|reading| reading.currency.is_none() && !reading.percent);
+    let number = Cell::read(quote).number().filter(|reading| reading.currency.is_none() && !reading.percent);
     let is_number_cell = number.is_some_and(|reading| {
         columns.iter().filter_map(|column| column.numbers()).any(|numbers| {
             numbers.units().iter().any(|&unit| unit != UNKNOWN && numbers.decimal(unit.into()) == Some(reading.value))
@@ -126,11 +126,10 @@ fn fit_in(text: &str, quote: &str) -> Fit {
         return Fit::Whole;
     }
     let mut spans = text.match_indices(quote).map(|(start, _)| start..start + quote.len()).peekable();
-    match spans.peek() {
-        None => Fit::Absent,
-        Some(_) if spans.any(|span| !cuts(text, &span)) => Fit::Part,
-        Some(_) => Fit::Cut,
+    if spans.peek().is_none() {
+        return Fit::Absent;
     }
+    if spans.all(|span| cuts(text, &span)) { Fit::Cut } else { Fit::Part }
 }
 
 fn cuts(text: &str, span: &Range<usize>) -> bool {

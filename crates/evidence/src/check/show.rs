@@ -44,7 +44,7 @@ pub(super) fn figure(figure: &Figure, value: &Value, currency: Option<&str>) -> 
     let sign = if number.is_sign_negative() && !rounded.is_zero() { "-" } else { "" };
     let prefix = currency.filter(|_| with_currency).map(currency::prefix).unwrap_or_default();
     let digits = rounded.to_string();
-    let grouped = if is_year(value, number) && !with_currency { digits.clone() } else { group(&digits) };
+    let grouped = if is_year(value, number) && !with_currency { digits.clone() } else { group_digits(&digits) };
     Shown { text: format!("{sign}{prefix}{grouped}"), plain: format!("{sign}{digits}") }
 }
 
@@ -59,11 +59,15 @@ fn is_year(value: &Value, number: Decimal) -> bool {
     is_single && value.unit.vague && number.scale() == 0 && (1900..2100).contains(&number.mantissa())
 }
 
-fn group(digits: &str) -> String {
+/// `1234567.5` as `1,234,567.5`.
+pub fn group_digits(digits: &str) -> String {
     let whole = digits.find('.').unwrap_or(digits.len());
     let mut grouped = String::new();
     for (position, digit) in digits.char_indices() {
-        if position > 0 && position < whole && (whole - position).is_multiple_of(3) {
+        if grouped.ends_with(|last: char| last.is_ascii_digit())
+            && position < whole
+            && (whole - position).is_multiple_of(3)
+        {
             grouped.push(',');
         }
         grouped.push(digit);

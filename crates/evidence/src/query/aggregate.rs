@@ -111,7 +111,7 @@ fn count(column: &Column, rows: &[u32], distinct: bool) -> usize {
 fn one_text<'a>(query: &Query, column: &'a Column, rows: &[u32]) -> Option<&'a str> {
     let texts = column.texts()?;
     let first = texts.get(*rows.first()? as usize);
-    let is_text = if query.table.is_plain() { Cell::read(first, false) == Cell::Text } else { !first.is_empty() };
+    let is_text = if query.table.is_plain() { Cell::read(first) == Cell::Text } else { !first.is_empty() };
     (is_text && rows.iter().all(|&row| texts.get(row as usize) == first)).then_some(first)
 }
 
@@ -122,7 +122,7 @@ fn from_text(
     name: &str,
     aggregate: Aggregate,
 ) -> Result<Measured, Words> {
-    let (rows, cells) = (&selection.rows, query.cells(index));
+    let (rows, cells) = (&selection.rows, index.cells());
     if rows.len() > 1 && aggregate != Aggregate::Min {
         refuse_total_row(query, selection)?;
     }
@@ -233,7 +233,7 @@ fn stated_currencies(query: &Query, column: &Column, rows: &[u32]) -> Vec<String
             written.push(code);
         }
     }
-    let known = written.into_iter().filter(|code| Cell::read(code, false) != Cell::Blank);
+    let known = written.into_iter().filter(|code| Cell::read(code) != Cell::Blank);
     known.map(|code| currency::named(code).map_or_else(|| code.to_uppercase(), str::to_owned)).collect()
 }
 

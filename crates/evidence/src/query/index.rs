@@ -1,6 +1,5 @@
 //! Finds the rows of a text column that hold a value or a phrase.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::hash::BuildHasher;
 
@@ -17,7 +16,8 @@ const END: u32 = u32::MAX;
 /// Each part is built when it is first needed.
 pub(crate) struct TextIndex<'a> {
     pub texts: &'a Texts,
-    folded: OnceCell<Cow<'a, Arena>>,
+    /// `None` if folding would change nothing.
+    folded: OnceCell<Option<Arena>>,
     hasher: RandomState,
     by_hash: OnceCell<Chains>,
     by_code: OnceCell<Chains>,
@@ -62,15 +62,13 @@ impl<'a> TextIndex<'a> {
     }
 
     fn folded(&self) -> &Arena {
-        self.folded.get_or_init(|| {
-            let arena = &self.texts.arena;
-            if is_folded(arena) {
-                return Cow::Borrowed(arena);
-            }
+        let build = || {
             let mut folded = Arena::default();
             self.texts.values().for_each(|value| folded.push(&fold(value)));
-            Cow::Owned(folded)
-        })
+            folded
+        };
+        let arena = &self.texts.arena;
+        self.folded.get_or_init(|| (!is_folded(arena)).then(build)).as_ref().unwrap_or(arena)
     }
 
     /// The codes of the values that fold to `wanted`.
@@ -125,8 +123,8 @@ impl<'a> TextIndex<'a> {
     }
 
     /// Each value read as a number, by code.
-    pub fn cells(&self, decimal_comma: bool) -> &[Cell] {
-        self.cells.get_or_init(|| self.texts.values().map(|value| Cell::read(value, decimal_comma)).collect())
+    pub fn cells(&self) -> &[Cell] {
+        self.cells.get_or_init(|| self.texts.values().map(|value| Cell::read(value)).collect())
     }
 }
 

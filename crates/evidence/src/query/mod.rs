@@ -5,7 +5,7 @@ mod condition;
 mod index;
 mod sieve;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -13,7 +13,6 @@ pub(crate) use aggregate::{Measured, Outcome};
 pub(crate) use index::TextIndex;
 pub(crate) use sieve::Sieve;
 
-use crate::amount::{Cell, uses_decimal_comma};
 use crate::normal::{excerpt, key};
 use crate::words::words;
 use crate::{Aggregate, Column, Filter, Table, Words};
@@ -24,7 +23,6 @@ const CACHED_TABLES: usize = 4;
 pub(crate) struct Query<'a> {
     pub table: &'a Table,
     indexes: Vec<Option<TextIndex<'a>>>,
-    decimal_comma: OnceCell<bool>,
     selections: RefCell<(usize, HashMap<String, Rc<Selection>>)>,
 }
 
@@ -45,7 +43,7 @@ pub(crate) struct Place<'a> {
 impl<'a> Query<'a> {
     pub fn new(table: &'a Table) -> Self {
         let indexes = table.columns().iter().map(|column| column.texts().map(TextIndex::new)).collect();
-        Self { table, indexes, decimal_comma: OnceCell::new(), selections: RefCell::default() }
+        Self { table, indexes, selections: RefCell::default() }
     }
 
     /// The column of this name or label. Case and punctuation count only where they tell two columns apart.
@@ -72,12 +70,6 @@ impl<'a> Query<'a> {
 
     pub fn indexes(&self) -> impl Iterator<Item = &TextIndex<'a>> {
         self.indexes.iter().flatten()
-    }
-
-    /// The values of a text column read as numbers, by code.
-    fn cells<'i>(&self, index: &'i TextIndex<'a>) -> &'i [Cell] {
-        let comma = || uses_decimal_comma(self.indexes().flat_map(|index| index.texts.values().take(10_000)));
-        index.cells(*self.decimal_comma.get_or_init(comma))
     }
 
     pub fn select(&self, filter: &Filter) -> Result<Rc<Selection>, Words> {

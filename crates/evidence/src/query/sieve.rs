@@ -74,13 +74,13 @@ impl Sieve {
             (Rule::OneOf(values), Some(index)) => Ok(self.any_of(index, values, excluded, |value| {
                 let codes = index.equal(value);
                 let by_value = number(value).filter(|_| codes.is_empty() && query.table.is_plain());
-                by_value.map_or(codes, |wanted| numbered(query, index, |cell| cell == wanted))
+                by_value.map_or(codes, |wanted| numbered(index, |cell| cell == wanted))
             })),
             (Rule::Contains(phrases), Some(index)) => {
                 Ok(self.any_of(index, phrases, excluded, |phrase| index.containing(phrase)))
             }
             (Rule::Compare(comparison, bound), Some(index)) => {
-                Ok(Test::Rows(index.rows(compare_text(query, index, *comparison, bound)?)))
+                Ok(Test::Rows(index.rows(compare_text(index, *comparison, bound)?)))
             }
             (Rule::OneOf(values), None) => {
                 let mut units = values.iter().map(units).collect::<Result<Vec<_>, _>>()?;
@@ -182,7 +182,7 @@ fn retain_by_presence(rows: &mut Vec<u32>, others: &[u32], present: bool) {
 }
 
 fn number(written: &str) -> Option<Decimal> {
-    Cell::read(written, false).number().map(|reading| reading.value)
+    Cell::read(written).number().map(|reading| reading.value)
 }
 
 fn doubled_units(numbers: &Numbers, bound: Decimal) -> Option<i128> {
@@ -190,15 +190,15 @@ fn doubled_units(numbers: &Numbers, bound: Decimal) -> Option<i128> {
     Some(units.floor().normalize().mantissa() + units.ceil().normalize().mantissa())
 }
 
-fn numbered(query: &Query, index: &TextIndex, wanted: impl Fn(Decimal) -> bool) -> Vec<u32> {
-    let cells = query.cells(index).iter().zip(0..);
+fn numbered(index: &TextIndex, wanted: impl Fn(Decimal) -> bool) -> Vec<u32> {
+    let cells = index.cells().iter().zip(0..);
     cells.filter(|(cell, _)| cell.number().is_some_and(|reading| wanted(reading.value))).map(|(_, code)| code).collect()
 }
 
 /// Text compares as numbers, or as ISO dates, which sort as they are written.
-fn compare_text(query: &Query, index: &TextIndex, comparison: Comparison, bound: &str) -> Result<Vec<u32>, Words> {
+fn compare_text(index: &TextIndex, comparison: Comparison, bound: &str) -> Result<Vec<u32>, Words> {
     if let Some(bound) = number(bound) {
-        return Ok(numbered(query, index, |cell| comparison.holds(cell, bound)));
+        return Ok(numbered(index, |cell| comparison.holds(cell, bound)));
     }
     let is_date = |text: &str| matches!(text.as_bytes(), [b'1' | b'2', _, _, _, b'-', b'0' | b'1', _, ..]);
     if !is_date(bound) {

@@ -54,7 +54,7 @@ fn distinct_names(header: &[impl AsRef<str>]) -> Vec<String> {
 /// What a heading says of its numbers. In a table with a currency column, what is not plainly a count is money.
 fn kind_of(heading: &str, cells: &Texts, codes: Option<&String>) -> Kind {
     let vocabulary = &*VOCABULARY;
-    if !cells.values().take(SAMPLE).any(|cell| Cell::read(cell, false).number().is_some()) {
+    if !cells.values().take(SAMPLE).any(|cell| Cell::read(cell).number().is_some()) {
         return Kind::Text;
     }
     let says_money = vocabulary.money_headings.found_in(heading);

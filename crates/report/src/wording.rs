@@ -1,0 +1,222 @@
+//! What every format says about items, figures and sources.
+
+use dudufu_evidence::{
+    CheckedItem, Derivation, Gap, ItemKind, Source, Sources, Span, Standing, Trace, Words, group_digits,
+};
+use dudufu_text::{Lang, printable, say};
+use itertools::Itertools;
+
+use crate::Report;
+
+/// What sets an item apart from a plain measurement.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Mark {
+    Proven,
+    Judgement,
+    Proposal,
+    Watch,
+    Question,
+}
+
+impl Mark {
+    pub fn of(item: &CheckedItem) -> Vec<Self> {
+        let kind = match item.kind {
+            ItemKind::Finding => None,
+            ItemKind::Watch => Some(Self::Watch),
+            ItemKind::Proposal => Some(Self::Proposal),
+            ItemKind::Question => Some(Self::Question),
+        };
+        let standing = match item.standing {
+            Standing::Measured => None,
+            Standing::Proven => Some(Self::Proven),
+            Standing::Judgement => Some(Self::Judgement),
+            Standing::Proposal => Some(Self::Proposal),
+        };
+        kind.into_iter().chain(standing).dedup().collect()
+    }
+
+    pub fn word(self, lang: Lang) -> &'static str {
+        match self {
+            Self::Proven => lang.pick("proven", "已证实"),
+            Self::Judgement => lang.pick("judgement", "判断"),
+            Self::Proposal => lang.pick("proposal", "建议"),
+            Self::Watch => lang.pick("watch", "观察"),
+            Self::Question => lang.pick("question", "待确认"),
+        }
+    }
+}
+
+/// "proposal, proven"; empty for a plain measurement.
+pub(crate) fn marks(item: &CheckedItem, lang: Lang) -> String {
+    Mark::of(item).iter().map(|mark| mark.word(lang)).join(lang.pick(", ", "，"))
+}
+
+pub(crate) fn pick(words: &Words, lang: Lang) -> &str {
+    lang.pick(&words.en, &words.zh)
+}
+
+/// One safe line.
+pub(crate) fn line(text: &str) -> String {
+    printable(&text.replace("\r\n", " ").replace(['\n', '\t'], " ")).into_owned()
+}
+
+/// A written text with its figures filled in, and those that nobody measured called so.
+pub(crate) fn filled(item: &CheckedItem, written: &str, lang: Lang) -> String {
+    let text = |span| match span {
+        Span::Text(text) => text,
+        Span::Figure(name) => item.traces.get(name).map_or("", |trace| &trace.shown),
+    };
+    let spans = CheckedItem::spans(written);
+    let is_proposed =
+        |span: &Span| matches!(span, Span::Figure(name) if item.traces.get(*name).is_some_and(|trace| trace.proposed));
+    let note = if spans.iter().any(is_proposed) && item.kind != ItemKind::Proposal {
+        lang.pick(" (proposed)", "（建议值）")
+    } else {
+        ""
+    };
+    line(&spans.into_iter().map(text).chain([note]).collect::<String>())
+}
+
+pub(crate) fn note(item: &CheckedItem, lang: Lang) -> String {
+    item.written_text.as_ref().map(|text| filled(item, text, lang)).unwrap_or_default()
+}
+
+pub(crate) fn cells(item: &CheckedItem, lang: Lang) -> impl Iterator<Item = String> {
+    item.written_cells.values().map(move |cell| filled(item, cell, lang))
+}
+
+/// The protocol's source tag, with the ids that the list of sources explains.
+pub(crate) fn tag(item: &CheckedItem, lang: Lang) -> String {
+    say!(lang, "[source: {}]", "【来源: {}】", line(&item.sources.join(", ")))
+}
+
+pub(crate) fn rows(count: usize, lang: Lang) -> String {
+    let noun = lang.pick(if count == 1 { "row" } else { "rows" }, "行");
+    format!("{} {noun}", group_digits(&count.to_string()))
+}
+
+/// "sum of Cost where Campaign is “Brand” (s1, 12 rows)"
+pub(crate) fn derivation(item: &CheckedItem, trace: &Trace, lang: Lang) -> String {
+    let words = pick(&trace.words, lang);
+    line(&match &trace.from {
+        Derivation::Cells { source, rows: count, .. } => {
+            say!(lang, "{words} ({source}, {})", "{words}（{source}，{}）", rows(*count, lang))
+        }
+        Derivation::Quote { quote } => {
+            format!("{words} ({})", item.quotes.get(*quote).map_or("", |quote| &quote.source))
+        }
+        Derivation::Proposed { basis } if !basis.is_empty() => {
+            say!(lang, "{words}; rests on {}", "{words}；依据：{}", basis.join(", "))
+        }
+        Derivation::Formula { .. } | Derivation::Proposed { .. } => words.to_owned(),
+    })
+}
+
+/// "cost = 123.45: sum of …" for each number of the item, then its quotes.
+pub(crate) fn workings(item: &CheckedItem, lang: Lang) -> Vec<String> {
+    let numbers = item.traces.iter().filter(|(name, _)| item.figures.contains_key(*name));
+    let figures =
+        numbers.map(|(name, trace)| format!("{} = {}: {}", line(name), trace.shown, derivation(item, trace, lang)));
+    figures.chain(item.quotes.iter().map(|quote| line(&format!("“{}” ({})", quote.text, quote.source)))).collect()
+}
+
+/// "account data · search terms · 29,762 rows · 2026-01-01 – 2026-03-31"
+pub(crate) fn facts(source: &Source, lang: Lang) -> String {
+    let about = &source.about;
+    let parents = about
+        .analysis
+        .as_ref()
+        .map(|analysis| say!(lang, "computed from {}", "由 {} 计算得出", analysis.parents.join(", ")));
+    let kind = about.kind.as_ref().filter(|kind| **kind != about.name).map(|kind| kind.replace('_', " "));
+    let size = source.table().map(|table| rows(table.rows(), lang));
+    let origin = Some(pick(&about.origin.words(), lang).to_owned());
+    let facts = [origin, kind, size, period(source), parents, about.language.clone(), about.dialect.clone()];
+    line(&facts.into_iter().flatten().join(" · "))
+}
+
+pub(crate) fn period(source: &Source) -> Option<String> {
+    let details = &source.about.details;
+    Some(format!("{} – {}", details.get("period_start")?, details.get("period_end")?))
+}
+
+pub(crate) fn source_line(source: &Source, lang: Lang) -> String {
+    let about = &source.about;
+    let url = about.url.as_ref().filter(|url| **url != about.name);
+    let name = [Some(&about.name), about.title.as_ref().filter(|title| **title != about.name), url];
+    format!("{} ({})", line(&name.into_iter().flatten().join(" · ")), facts(source, lang))
+}
+
+/// The sources that the items cite, and those that these were computed from.
+pub(crate) fn cited<'a>(items: &[CheckedItem], sources: &'a Sources) -> Vec<(&'a str, &'a Source)> {
+    let mut wanted: Vec<&String> = items.iter().flat_map(|item| &item.sources).unique().collect();
+    // An analysis comes after what it read.
+    for (id, source) in sources.iter().rev() {
+        if wanted.contains(&id) {
+            wanted.extend(source.about.analysis.iter().flat_map(|analysis| &analysis.parents));
+        }
+    }
+    sources.iter().filter(|(id, _)| wanted.contains(id)).map(|(id, source)| (id.as_str(), source)).collect()
+}
+
+pub(crate) fn gap(gap: &Gap) -> String {
+    line(&gap.check.as_ref().map_or_else(|| gap.text.clone(), |check| format!("{} ({check})", gap.text)))
+}
+
+/// The headings of the parts that follow a report's own sections.
+pub(crate) struct Headings {
+    pub cautions: &'static str,
+    pub not_checked: &'static str,
+    pub skipped: &'static str,
+    pub sources: &'static str,
+    pub workings: &'static str,
+    pub note: &'static str,
+    pub standing: &'static str,
+    pub source: &'static str,
+}
+
+impl Headings {
+    pub fn new(lang: Lang) -> Self {
+        Self {
+            cautions: lang.pick("For a person to confirm", "需人工确认"),
+            not_checked: lang.pick("Not checked", "未检查"),
+            skipped: lang.pick("Left out for lack of a source", "因缺少来源而跳过"),
+            sources: lang.pick("Sources", "来源"),
+            workings: lang.pick("Where each figure comes from", "各数值的出处"),
+            note: lang.pick("Note", "说明"),
+            standing: lang.pick("Standing", "性质"),
+            source: lang.pick("Source", "来源"),
+        }
+    }
+}
+
+impl Report<'_> {
+    pub(crate) fn date(&self) -> String {
+        self.time.strftime("%Y-%m-%d").to_string()
+    }
+
+    /// "acme · 2026-04-01 · approved · run 0a1b"
+    pub(crate) fn byline(&self) -> String {
+        let run = say!(self.lang, "run {}", "运行 {}", self.id);
+        line(&[self.project, &self.date(), self.status, &run].join(" · "))
+    }
+
+    /// Why it must not be acted on, unless it was approved.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        if self.approved {
+            return Vec::new();
+        }
+        let notice = say!(
+            self.lang,
+            "This report is not approved ({}). Do not act on it.",
+            "本报告未获批准（{}），请勿据此操作。",
+            self.status
+        );
+        let objections = self.verdict.into_iter().flat_map(str::lines).filter(|line| line.starts_with('@'));
+        [notice.as_str()]
+            .into_iter()
+            .chain(self.failure.into_iter().flat_map(str::lines))
+            .chain(objections)
+            .map(line)
+            .collect()
+    }
+}
