@@ -253,6 +253,11 @@ impl Change {
         serde_json::json!([self.to_json().get("kind"), self.campaign(), self.ad_group(), keyword, detail]).to_string()
     }
 
+    /// Whether it is a statement of the owner's, which cannot be taken back.
+    pub fn is_declaration(&self) -> bool {
+        matches!(self, Self::SetSetting { setting: Setting::NoEuPoliticalAds, .. })
+    }
+
     /// Changes are made in this order: a parent before its children, and an old ad makes room before a new one comes.
     pub fn turn(&self) -> u8 {
         match self {

@@ -20,10 +20,16 @@ pub struct Words {
     pub after: String,
 }
 
+impl Words {
+    /// `50 USD → 60 USD`.
+    pub fn transition(&self) -> String {
+        if self.before.is_empty() { self.after.clone() } else { format!("{} → {}", self.before, self.after) }
+    }
+}
+
 impl fmt::Display for Words {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { what, place, before, after } = self;
-        write!(out, "{what} ({place}): {before}{}{after}", if before.is_empty() { "" } else { " → " })
+        write!(out, "{} ({}): {}", self.what, self.place, self.transition())
     }
 }
 

@@ -1,6 +1,6 @@
 //! A report's period and its day column, in any of its languages.
 
-use dudufu_evidence::Table;
+use dudufu_evidence::{About, Table};
 use itertools::Itertools;
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -10,7 +10,7 @@ use super::error::Problem;
 use crate::table::{VOCABULARY, col};
 
 /// Both days are included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Period {
     pub start: Date,
     pub end: Date,
@@ -29,6 +29,20 @@ enum Part {
 }
 
 impl Period {
+    /// The period that a source's metrics cover.
+    pub fn of(about: &About) -> Option<Self> {
+        let day = |detail| about.details.get(detail)?.parse().ok();
+        Some(Self { start: day(super::PERIOD_START)?, end: day(super::PERIOD_END)? })
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start <= other.end && other.start <= self.end
+    }
+
+    pub fn days(self) -> i64 {
+        self.end.duration_since(self.start).as_hours() / 24 + 1
+    }
+
     /// From a title line such as `8. Januar 2026 - 6. Februar 2026`. One that could mean two periods means none.
     pub(super) fn read(line: &str) -> Option<Self> {
         let parts = parts(line);

@@ -1,0 +1,57 @@
+//! The search terms of a project's earlier runs, so that a small account gathers enough clicks for proof.
+
+use dudufu_evidence::{About, Source};
+use dudufu_workflow::{Error, Run, Status, Store};
+use jiff::ToSpan;
+
+use crate::export::Period;
+use crate::table::Kind;
+
+/// The detail that marks a source as an earlier run's.
+const REMEMBERED: &str = "remembered";
+/// Older searches say little about today's account.
+const MAX_AGE_DAYS: i64 = 365;
+const MAX_RUNS_READ: usize = 60;
+
+/// Whether a source is of an earlier period, and so no part of the account as it is now.
+pub fn is_remembered(source: &Source) -> bool {
+    source.about.details.contains_key(REMEMBERED)
+}
+
+fn is_own_terms(about: &About) -> bool {
+    about.kind.as_deref() == Some(Kind::SearchTerms.name()) && !about.details.contains_key(REMEMBERED)
+}
+
+pub async fn search_terms(store: &Store, run: &Run) -> Result<Vec<Source>, Error> {
+    // Runs without a project share one name, though they may be of different accounts.
+    let Some(project) = &run.project else { return Ok(Vec::new()) };
+    // A table without a period could overlap any other, and `None` sorts first.
+    let own = run.sources.values().map(|source| &source.about).filter(|about| is_own_terms(about));
+    let Some(Period { start, .. }) = own.map(Period::of).min().flatten() else { return Ok(Vec::new()) };
+    let oldest = start.saturating_sub(MAX_AGE_DAYS.days());
+
+    let (mut sources, mut taken) = (Vec::new(), Vec::<Period>::new());
+    for summary in store.list(Some(&project.name), Some(MAX_RUNS_READ)).await? {
+        if summary.status != Status::Approved {
+            continue;
+        }
+        let archive = store.archive(&summary.id).await?;
+        let account = archive.registry.as_ref().and_then(|earlier| earlier.account_id.as_ref());
+        if account.zip(project.account_id.as_ref()).is_some_and(|(then, now)| then != now) {
+            continue;
+        }
+        // One run may hold several files of a period, such as one for each campaign.
+        let by_newer_runs = taken.clone();
+        for record in archive.sources.iter().filter(|record| is_own_terms(&record.about)) {
+            let is_free = |period: &Period| !by_newer_runs.iter().any(|other| other.overlaps(*period));
+            let is_earlier = |period: &Period| period.end < start && period.start >= oldest;
+            let Some(period) = Period::of(&record.about).filter(is_earlier).filter(is_free) else { continue };
+            let mut source = store.source(&archive, &record.hash, &record.about).await?;
+            source.about.name = format!("{} ({} – {})", source.about.name, period.start, period.end);
+            source.about.details.insert(REMEMBERED.to_owned(), archive.id.clone());
+            sources.push(source);
+            taken.push(period);
+        }
+    }
+    Ok(sources)
+}

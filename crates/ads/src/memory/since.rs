@@ -1,0 +1,118 @@
+//! Cost and conversions on either side of each day on which changes were applied.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use dudufu_evidence::{Column, Currency, Decimal, Kind as Cells, Numbers, Sources, Table, TableError};
+use itertools::Itertools;
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::recalled::{DATE, ENTRY, PLACE, Recalled};
+use crate::export::Period;
+use crate::table::{Kind, col};
+
+/// How far to look on each side of a change.
+const WINDOW_DAYS: i64 = 28;
+
+pub const SIDES: [&str; 2] = ["before", "after"];
+
+/// Spend by period and campaign.
+#[derive(Default)]
+pub struct History<'a> {
+    pub parents: Vec<String>,
+    currency: BTreeSet<&'a str>,
+    spend: BTreeMap<Period, BTreeMap<&'a str, Totals>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    days: i64,
+    cost: Decimal,
+    conversions: Decimal,
+}
+
+impl<'a> History<'a> {
+    /// From one table by campaign and day, or else from search terms of periods that do not overlap.
+    pub fn new(sources: &'a Sources) -> Self {
+        let tables = sources.iter().filter_map(|(id, source)| {
+            let (kind, table) = (Kind::named(source.about.kind.as_deref()?)?, source.table()?);
+            let has = |column| table.column(column).is_some();
+            (has(col::COST) && has(col::CONVERSIONS)).then_some((id, kind, table, Period::of(&source.about)))
+        });
+        let by_day = tables.clone().find(|(_, kind, table, _)| {
+            matches!(kind, Kind::Segments | Kind::Campaigns) && table.column(col::DATE).is_some()
+        });
+        let mut history = Self::default();
+        if let Some((id, _, table, _)) = by_day {
+            let day = |row| table.texts(col::DATE)?.get(row).parse().ok();
+            history.add(id, table, |row| day(row).map(|day| Period { start: day, end: day }));
+            return history;
+        }
+        for (id, kind, table, period) in tables {
+            let is_new = |period: Period| !history.spend.keys().any(|known| known.overlaps(period));
+            if kind == Kind::SearchTerms && period.is_some_and(is_new) {
+                history.add(id, table, |_| period);
+            }
+        }
+        history
+    }
+
+    fn add(&mut self, id: &str, table: &'a Table, period: impl Fn(usize) -> Option<Period>) {
+        self.parents.push(id.to_owned());
+        self.currency.extend(table.texts(col::CURRENCY).into_iter().flat_map(|codes| codes.values()));
+        let (campaigns, cost, conversions) =
+            (table.texts(col::CAMPAIGN), table.numbers(col::COST), table.numbers(col::CONVERSIONS));
+        for row in 0..table.rows() {
+            let Some(period) = period(row) else { continue };
+            let campaign = campaigns.map_or("", |names| names.get(row));
+            let totals = self.spend.entry(period).or_default().entry(campaign).or_default();
+            totals.cost += cost.and_then(|cells| cells.get(row)).unwrap_or_default();
+            totals.conversions += conversions.and_then(|cells| cells.get(row)).unwrap_or_default();
+        }
+    }
+
+    /// `None` unless there is data on both sides of the day.
+    fn around(&self, day: Date, campaign: Option<&str>) -> Option<[Totals; 2]> {
+        let (first, last) = (day.saturating_sub(WINDOW_DAYS.days()), day.saturating_add(WINDOW_DAYS.days()));
+        let before = self.total(campaign, |period| period.end < day && period.end >= first);
+        let after = self.total(campaign, |period| period.start >= day && period.end > day && period.start <= last);
+        let spent = !(before.cost + after.cost).is_zero();
+        (before.days > 0 && after.days > 0 && spent && self.currency.len() <= 1).then_some([before, after])
+    }
+
+    fn total(&self, campaign: Option<&str>, counts: impl Fn(Period) -> bool) -> Totals {
+        let mut total = Totals::default();
+        for (period, campaigns) in self.spend.iter().filter(|(period, _)| counts(**period)) {
+            total.days += period.days();
+            for (_, totals) in campaigns.iter().filter(|(name, _)| campaign.is_none_or(|campaign| campaign == **name)) {
+                total.cost += totals.cost;
+                total.conversions += totals.conversions;
+            }
+        }
+        total
+    }
+
+    /// One row for each day and campaign with changes, newest first. `whole` names the whole account.
+    pub fn table(&self, recalled: &Recalled, whole: &str) -> Result<Table, TableError> {
+        let places = recalled.applied().map(|made| (made.date, made.change.campaign())).sorted().dedup().collect_vec();
+        let rows =
+            places.into_iter().rev().filter_map(|(day, at)| Some((day, at, self.around(day, at)?))).collect_vec();
+        let currency = self.currency.first().map_or(Currency::Unknown, |code| Currency::Code((*code).to_owned()));
+        let mut columns = vec![
+            Column::text(ENTRY, (1..=rows.len()).map(|number| format!("e{number}")).collect()),
+            Column::text(DATE, rows.iter().map(|(day, ..)| day.to_string()).collect()),
+            Column::text(PLACE, rows.iter().map(|(_, campaign, _)| campaign.unwrap_or(whole)).collect()),
+        ];
+        for (index, side) in SIDES.into_iter().enumerate() {
+            let numbers = |value: fn(&Totals) -> Decimal| {
+                Numbers::from_decimals(rows.iter().map(|(.., sides)| sides.get(index).map(value)))
+            };
+            columns.extend([
+                Column::number(format!("days_{side}"), Cells::Count, numbers(|totals| totals.days.into())?),
+                Column::number(format!("cost_{side}"), Cells::Money(currency.clone()), numbers(|totals| totals.cost)?),
+                Column::number(format!("conversions_{side}"), Cells::Count, numbers(|totals| totals.conversions)?),
+            ]);
+        }
+        Table::new(columns)
+    }
+}
