@@ -6,6 +6,7 @@ use dudufu_contract::Tool;
 use dudufu_gateway::{Caller, Tools};
 use dudufu_guidance::{Index, Query};
 use foldhash::HashMap;
+use itertools::Itertools;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,6 +17,7 @@ use crate::state::State;
 
 /// Beyond this many tools, models choose worse from a list than from a search.
 const MAX_LISTED: usize = 40;
+const MAX_OVERVIEW_BYTES: usize = 800;
 
 /// How a route shows its tools to an MCP client.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -54,6 +56,16 @@ impl Menu {
         }
         let index = self.index.get_or_init(|| Index::new(self.tools.iter().cloned()));
         Ok(index.search(query, |_| true).into_iter().map(|hit| hit.tool.clone()).collect())
+    }
+
+    /// What there is to find, so that a model knows when to search: the first words of the scopes.
+    pub fn overview(&self) -> String {
+        let families = self.tools.iter().filter_map(|tool| tool.governance.scope.split('.').next());
+        let mut families = families.unique().scan(0, |bytes, family| {
+            *bytes += family.len() + 2;
+            (*bytes <= MAX_OVERVIEW_BYTES).then_some(family)
+        });
+        format!("The {} tools cover: {}.", self.tools.len(), families.join(", "))
     }
 
     pub fn may_hold(&self) -> bool {

@@ -18,6 +18,7 @@ use tower::Service;
 use crate::identity::protected_resource;
 use crate::mcp::{self, Session};
 use crate::net::accept_until;
+use crate::problem::Problem;
 use crate::rest;
 use crate::settings::Settings;
 use crate::state::State;
@@ -66,7 +67,7 @@ impl Server {
         match loaded {
             Ok((setup, settings)) => {
                 self.0.gateway.reload(setup);
-                self.0.settings.store(Arc::new(settings));
+                self.0.settings.store(Arc::new(settings.succeed(&self.0.settings.load())));
                 self.0.menus.clear();
                 self.0.metrics.count_reload("loaded");
                 tracing::info!("reloaded the configuration");
@@ -80,7 +81,9 @@ impl Server {
 }
 
 pub(crate) fn mcp_routes() -> Router<Arc<State>> {
-    Router::new().route("/mcp/{route}", any(mcp::endpoint))
+    Router::new()
+        .route("/mcp/{route}", any(mcp::endpoint))
+        .route("/mcp", any(async || Problem::not_found("add the route to the address: /mcp/ROUTE")))
 }
 
 /// The Host check sits in front of the router, so no route can be added without it.

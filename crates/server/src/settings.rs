@@ -1,6 +1,7 @@
 //! What an operator may choose, checked as a whole before any of it is used.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
@@ -27,7 +28,7 @@ pub enum SettingsError {
 #[derive(Default)]
 pub struct Settings {
     pub(crate) hosts: Hosts,
-    pub(crate) tokens: Option<Verifier>,
+    pub(crate) tokens: Option<Arc<Verifier>>,
     pub(crate) listings: BTreeMap<String, Listing>,
     pub(crate) metrics_token: Option<blake3::Hash>,
 }
@@ -42,8 +43,18 @@ impl Settings {
     }
 
     pub fn trust(&mut self, provider: Provider) -> Result<(), SettingsError> {
-        self.tokens = Some(Verifier::new(provider)?);
+        self.tokens = Some(Arc::new(Verifier::new(provider)?));
         Ok(())
+    }
+
+    /// Keeps the signing keys already fetched, so that a reload does not depend on the provider being up.
+    pub(crate) fn succeed(mut self, previous: &Self) -> Self {
+        if let (Some(new), Some(old)) = (&mut self.tokens, &previous.tokens)
+            && new.provider == old.provider
+        {
+            *new = old.clone();
+        }
+        self
     }
 
     pub fn list(&mut self, route: &str, listing: Listing) {

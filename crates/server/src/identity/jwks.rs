@@ -1,6 +1,7 @@
 //! The identity provider's signing keys, fetched when needed and followed as they rotate.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use arc_swap::ArcSwapOption;
@@ -44,6 +45,8 @@ pub(super) struct Jwks {
     keys: ArcSwapOption<KeySet>,
     /// When the last fetch began. Held during a fetch, so that there is one at a time.
     last_attempt: tokio::sync::Mutex<Option<Instant>>,
+    /// While it is, tokens of known keys do not wait for another try.
+    is_down: AtomicBool,
 }
 
 pub(super) struct KeySet {
@@ -64,7 +67,7 @@ impl KeySet {
 
 impl Jwks {
     pub fn new(source: Source) -> Self {
-        Self { source, keys: ArcSwapOption::empty(), last_attempt: tokio::sync::Mutex::default() }
+        Self { source, keys: ArcSwapOption::empty(), last_attempt: Default::default(), is_down: false.into() }
     }
 
     pub fn is_current(&self, keys: &Arc<KeySet>) -> bool {
@@ -72,33 +75,31 @@ impl Jwks {
     }
 
     /// The keys to check a token against; none if the provider has not been reached lately.
-    pub async fn for_token(&self, header: &Header) -> Option<Arc<KeySet>> {
+    pub async fn for_token(self: &Arc<Self>, header: &Header) -> Option<Arc<KeySet>> {
         let usable = || self.keys.load_full().filter(|keys| keys.fetched.elapsed() < MAX_AGE_IN_OUTAGE);
-        let arrived = Instant::now();
-        match usable().filter(|keys| keys.candidates(header).next().is_some()) {
-            Some(keys) if keys.is_fresh() => return Some(keys),
-            // One caller renews old keys, and the others do not queue behind it.
-            Some(_) => {
-                if let Ok(mut last) = self.last_attempt.try_lock()
-                    && last.is_none_or(|last| last.elapsed() > 2 * FETCH_TIMEOUT)
-                {
-                    self.refresh(&mut last).await;
-                }
-            }
-            None => {
-                let mut last = self.last_attempt.lock().await;
-                if last.is_none_or(|last| last < arrived) {
-                    tokio::time::sleep_until(last.map_or(arrived, |last| last + MIN_INTERVAL)).await;
-                    self.refresh(&mut last).await;
-                }
-            }
+        let known = usable().filter(|keys| keys.candidates(header).next().is_some());
+        if known.as_ref().is_some_and(|keys| keys.is_fresh()) {
+            return known;
+        }
+        // A task of its own, so that a client cannot cut a fetch short by leaving.
+        let refresh = tokio::spawn(self.clone().refresh(Instant::now()));
+        if known.is_none() || !self.is_down.load(Ordering::Relaxed) {
+            let _ = refresh.await;
         }
         usable()
     }
 
-    async fn refresh(&self, last_attempt: &mut Option<Instant>) {
+    /// One fetch answers for everyone who `asked` before it began.
+    async fn refresh(self: Arc<Self>, asked: Instant) {
+        let mut last_attempt = self.last_attempt.lock().await;
+        if last_attempt.is_some_and(|last| last >= asked) {
+            return;
+        }
+        tokio::time::sleep_until(last_attempt.map_or(asked, |last| last + MIN_INTERVAL)).await;
         *last_attempt = Some(Instant::now());
-        match self.fetch().await {
+        let fetched = self.fetch().await;
+        self.is_down.store(fetched.is_err(), Ordering::Relaxed);
+        match fetched {
             Ok(keys) => self.keys.store(Some(Arc::new(keys))),
             Err(error) => tracing::error!(%error, "cannot fetch the identity provider's keys"),
         }

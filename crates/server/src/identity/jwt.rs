@@ -18,7 +18,7 @@ use crate::settings::SettingsError;
 const CLOCK_SKEW: u64 = 5;
 const MAX_REMEMBERED_TOKENS: usize = 10_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Provider {
     pub issuer: String,
     /// Without it, the keys are found through the issuer's OpenID discovery document.
@@ -105,8 +105,8 @@ impl From<Error> for Rejection {
 }
 
 pub(crate) struct Verifier {
-    pub(super) provider: Provider,
-    jwks: Jwks,
+    pub provider: Provider,
+    jwks: Arc<Jwks>,
     /// Checking a signature costs more than all the rest of a call, so each token is checked once.
     verified: RwLock<HashMap<blake3::Hash, Verified>>,
 }
@@ -136,7 +136,7 @@ impl Verifier {
         if !is_secure(url) {
             return Err(SettingsError::InsecureKeys(url.clone()));
         }
-        Ok(Self { provider, jwks: Jwks::new(source), verified: RwLock::default() })
+        Ok(Self { provider, jwks: Arc::new(Jwks::new(source)), verified: RwLock::default() })
     }
 
     pub(super) async fn verify(&self, token: &str, route: Option<&str>) -> Result<Identity, Rejection> {

@@ -138,12 +138,16 @@ impl Session {
         let menu = self.menu()?;
         let listing = self.state.settings.load().listings.get(&self.caller.route).copied().unwrap_or_default();
         let lists_all = listing.lists_all(menu.tools.len());
-        let own = OWN_TOOLS.iter().cloned().filter_map(|tool| match &*tool.name {
+        let own = OWN_TOOLS.iter().cloned().filter_map(|mut tool| match &*tool.name {
             STATUS => menu.may_hold().then_some(tool),
             _ if lists_all => None,
             CALL => {
                 let only_reads = menu.tools.iter().all(|tool| tool.governance.readonly);
                 Some(tool.with_annotations(ToolAnnotations::new().read_only(only_reads)))
+            }
+            SEARCH => {
+                tool.description = tool.description.map(|text| format!("{text} {}", menu.overview()).into());
+                Some(tool)
             }
             _ => Some(tool),
         });

@@ -117,3 +117,36 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for TimedStream<S> {
         Pin::new(&mut self.stream).poll_shutdown(context)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use http_body_util::{BodyExt, StreamBody};
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_slow_reader_is_served_and_one_that_stopped_is_not() {
+        let (server, mut client) = tokio::io::duplex(1);
+        let mut server = TimedStream::new(server);
+        let reading = async {
+            for _ in 0..4 {
+                sleep(PATIENCE / 2).await;
+                client.read_u8().await.unwrap();
+            }
+        };
+        tokio::join!(server.write_all(b"reply"), reading).0.unwrap();
+        assert_eq!(server.write_all(b"more").await.unwrap_err().kind(), ErrorKind::TimedOut);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_long_upload_is_read_and_a_trickle_is_not() {
+        for (bytes_per_second, arrives) in [(MIN_BODY_BYTES_PER_SECOND, true), (10, false)] {
+            let frames = futures::stream::unfold(0, |second| async move {
+                sleep(Duration::from_secs(1)).await;
+                (second < 100).then(|| (io::Result::Ok(Frame::data(vec![0; bytes_per_second].into())), second + 1))
+            });
+            assert_eq!(TimedBody::new(StreamBody::new(Box::pin(frames))).collect().await.is_ok(), arrives);
+        }
+    }
+}

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::Query;
 use axum::response::Response;
-use axum::routing::{get, post};
+use axum::routing::{any, get, post};
 use dudufu_gateway::Reply;
 use http::header::RETRY_AFTER;
 use http::request::Parts;
@@ -35,6 +35,7 @@ pub(crate) fn routes() -> Router<Arc<State>> {
         .route("/v1/approvals/{id}/approve", post(approvals::approve))
         .route("/v1/approvals/{id}/deny", post(approvals::deny))
         .route("/v1/approvals/{id}/settle", post(approvals::settle))
+        .route("/v1/{*unknown}", any(async || Problem::not_found("there is no such path; /openapi.json lists them")))
 }
 
 /// A call's reply, under the HTTP status that says what became of the call.

@@ -144,7 +144,8 @@ async fn a_large_route_offers_search_describe_and_call_through_the_same_gate() {
     let key = &harness.agent_key("all", Some("ada")).await;
     let endpoint = Endpoint { harness: &harness, path: "/mcp/all", key, version: MODERN };
     assert_eq!(endpoint.names().await, ["dudufu_search", "dudufu_describe", "dudufu_call", "dudufu_status"]);
-    assert!(endpoint.list().await.to_string().len() < 5000);
+    let list = endpoint.list().await.to_string();
+    assert!(list.len() < 5000 && list.contains("The 52 tools cover:"), "{list}");
 
     assert!(text(&endpoint.call("dudufu_search", r#"{"query":"customer"}"#).await).contains("create_refund"));
     assert!(text(&endpoint.call("dudufu_describe", r#"{"name":"create_refund"}"#).await).contains("amount"));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use crate::support::{Harness, send};
+use crate::support::{Harness, send, setup};
 
 struct Signer {
     kid: &'static str,
@@ -163,6 +163,17 @@ async fn without_the_providers_keys_no_token_counts() {
     let (harness, issuer, signer) = trusting(|_| ()).await;
     issuer.reset().await;
     assert_eq!(lists(&harness, "support", &signer.token(&issuer, json!({}))).await, 503);
+}
+
+#[tokio::test]
+async fn known_keys_outlast_a_reload_while_the_provider_is_down() {
+    let (harness, issuer, signer) = trusting(|_| ()).await;
+    assert_eq!(lists(&harness, "support", &signer.token(&issuer, json!({}))).await, 200);
+    issuer.reset().await;
+    let mut settings = Settings::default();
+    settings.trust(provider(issuer.uri())).unwrap();
+    harness.server.reload(Ok((setup(&harness.upstream, &["order.read"]), settings)));
+    assert_eq!(lists(&harness, "support", &signer.token(&issuer, json!({"sub": "eve"}))).await, 200);
 }
 
 #[test]

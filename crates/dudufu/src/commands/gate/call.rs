@@ -3,10 +3,9 @@
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use anyhow::bail;
-use dudufu_gateway::{Caller, DryRun, Gateway, Identity, Request};
+use dudufu_gateway::{Caller, DryRun, Gateway, Request};
 
-use super::{ensure_route, local_user, show};
+use super::{agent, ensure_route, local_user, show};
 use crate::config::Config;
 use crate::output::{Exit, print, print_json};
 use crate::wiring::gate;
@@ -71,14 +70,7 @@ impl Call {
                 run: None,
             });
         };
-        match gateway.ledger().authenticate(key.trim()).await? {
-            Some(Identity::Agent(caller)) if caller.route == self.route => Ok(Caller::clone(&caller)),
-            Some(Identity::Agent(caller)) => bail!("the key belongs to route `{}`, not `{}`", caller.route, self.route),
-            Some(Identity::Approver(_)) => {
-                bail!("an approver's key makes no calls\nhint: `dudufu keys create --route {}`", self.route)
-            }
-            None => bail!("the key is unknown, revoked or expired\nhint: check --key and DUDUFU_KEY"),
-        }
+        Ok(Caller::clone(&*agent(gateway, &self.route, key).await?))
     }
 }
 

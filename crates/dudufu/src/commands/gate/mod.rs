@@ -7,7 +7,10 @@ mod keys;
 pub mod show;
 mod store;
 
+use std::sync::Arc;
+
 use anyhow::bail;
+use dudufu_gateway::{Caller, Gateway, Identity};
 
 use crate::config::Config;
 use crate::context::{Context, block_on};
@@ -46,7 +49,7 @@ impl Command {
     }
 }
 
-fn ensure_route(config: &Config, route: &str) -> anyhow::Result<()> {
+pub fn ensure_route(config: &Config, route: &str) -> anyhow::Result<()> {
     if config.routes.contains_key(route) {
         return Ok(());
     }
@@ -54,6 +57,18 @@ fn ensure_route(config: &Config, route: &str) -> anyhow::Result<()> {
         bail!("there is no route `{route}`\nhint: add [routes.{route}] with its `scopes` to dudufu.toml");
     }
     bail!("there is no route `{route}`\nhint: the routes are {}", itertools::join(config.routes.keys(), ", "))
+}
+
+/// Whom a key stands for, if that is an agent of this route.
+pub async fn agent(gateway: &Gateway, route: &str, key: &str) -> anyhow::Result<Arc<Caller>> {
+    match gateway.ledger().authenticate(key.trim()).await? {
+        Some(Identity::Agent(caller)) if caller.route == route => Ok(caller),
+        Some(Identity::Agent(caller)) => bail!("the key belongs to route `{}`, not `{route}`", caller.route),
+        Some(Identity::Approver(_)) => {
+            bail!("an approver's key makes no calls\nhint: `dudufu keys create --route {route}`")
+        }
+        None => bail!("the key is unknown, revoked or expired\nhint: check DUDUFU_KEY, or --key if you gave it"),
+    }
 }
 
 /// Stands for whoever runs a command without a key. It is a label in the audit log, never a subject.

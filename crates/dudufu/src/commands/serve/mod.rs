@@ -6,21 +6,20 @@ mod signals;
 
 use std::sync::Arc;
 
-use anyhow::{Context as _, bail};
+use anyhow::Context as _;
 use axum::Router;
-use dudufu_gateway::{Caller, Gateway, Identity};
+use dudufu_gateway::{Caller, Gateway};
 use dudufu_server::Server;
 use rmcp::transport::io::stdio_pipes;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::gate::{agent, ensure_route};
 use crate::config::Config;
 use crate::context::Context;
 use crate::output::Exit;
 use crate::wiring;
-
-const KEY_VARIABLE: &str = "DUDUFU_KEY";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -43,7 +42,7 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        logs::start(context.json)?;
+        let _logs = logs::start(context.json)?;
         let runtime = tokio::runtime::Runtime::new()?;
         let outcome = runtime.block_on(async {
             match self {
@@ -101,16 +100,10 @@ async fn serve(context: &Context, listen: &str) -> anyhow::Result<()> {
 
 async fn serve_stdio(context: &Context, route: String) -> anyhow::Result<()> {
     let running = Running::start(context).await?;
-    let routes = running.gateway.routes();
-    if !routes.contains(&route) {
-        bail!("there is no [routes.{route}]\nhint: the configured routes are [{}]; see --config", routes.join(", "));
-    }
-    let key = std::env::var(KEY_VARIABLE).ok().filter(|key| !key.is_empty()).map(|key| SecretString::from(key.trim()));
+    ensure_route(&running.config, &route)?;
+    let key = std::env::var("DUDUFU_KEY").ok().filter(|key| !key.is_empty()).map(|key| SecretString::from(key.trim()));
     let caller = match &key {
-        Some(key) => match running.gateway.ledger().authenticate(key.expose_secret()).await? {
-            Some(Identity::Agent(caller)) if caller.route == route => caller,
-            _ => bail!("{KEY_VARIABLE} is no valid key of this route\nhint: dudufu keys create --route {route}"),
-        },
+        Some(key) => agent(&running.gateway, &route, key.expose_secret()).await?,
         None => Arc::new(Caller { id: format!("stdio:{route}"), route, subject: None, run: None }),
     };
     let (input, output) = stdio_pipes();

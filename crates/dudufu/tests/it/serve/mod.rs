@@ -157,8 +157,19 @@ async fn over_stdio_the_subject_comes_from_a_key() {
     assert!(listed("support", &agent).exits(0).stdout.contains("create_refund"));
     let anonymous = listed("support", "").exits(0).stdout;
     assert!(anonymous.contains("get_order") && !anonymous.contains("create_refund"));
-    assert!(listed("reporting", &agent).exits(2).stderr.contains("DUDUFU_KEY"));
+    assert!(listed("reporting", &agent).exits(2).stderr.contains("belongs to route `support`"));
     assert!(listed("ads.apply", "").exits(2).stderr.contains("support"));
+}
+
+#[tokio::test]
+async fn a_log_that_nobody_reads_does_not_stop_the_gate() {
+    let sandbox = shop(&upstream().await.uri());
+    let agent = key(&sandbox, &["--route", "support"]);
+    let serving = Serving::start(&sandbox);
+    // More lines than a pipe holds.
+    for _ in 0..500 {
+        assert_eq!(serving.call(&agent, "made_up", "{}").await["status"], "refused");
+    }
 }
 
 #[test]
