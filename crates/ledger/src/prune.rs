@@ -63,10 +63,11 @@ fn prune_chain(tx: &mut Tx, chain: &str, before: Timestamp) -> Result<u64> {
     let lock = "UPDATE chains SET seq = seq WHERE name = ?1 RETURNING pruned_seq";
     let start = tx.sql.count(lock, params![chain])?;
     let oldest = format!("SELECT latest, id, seq, hash FROM audit WHERE chain = ?1 ORDER BY id LIMIT {BLOCKS_AT_ONCE}");
-    let read =
-        |row: &mut Row| Ok((row.take::<Timestamp>()?, row.take::<i64>()?, row.take::<u64>()?, row.take::<Hash>()?));
+    let read = |row: &mut Row| Ok((row.take::<i64>()?, row.take::<i64>()?, row.take::<u64>()?, row.take::<Hash>()?));
     let blocks = tx.sql.all(&oldest, params![chain], read)?;
-    let Some((_, id, seq, hash)) = blocks.into_iter().take_while(|(latest, ..)| *latest < before).last() else {
+    let Some((_, id, seq, hash)) =
+        blocks.into_iter().take_while(|(latest, ..)| *latest < before.as_millisecond()).last()
+    else {
         return Ok(0);
     };
     tx.sql.execute("DELETE FROM audit WHERE chain = ?1 AND id <= ?2", params![chain, id])?;

@@ -1,0 +1,5 @@
+mod audit;
+mod calls;
+mod keeping;
+mod keys;
+mod runs;
