@@ -126,7 +126,7 @@ impl Gateway {
             rule: rule.to_owned(),
             prompt: governance.prompt_for(arguments.as_map()),
             changes: match &entry.binding {
-                Binding::Builtin(handler) => handler.preview(tool, &arguments.as_map().clone().into()),
+                Binding::Builtin(handler) => handler.preview(tool, arguments.as_value()),
                 Binding::Http { .. } => Vec::new(),
             },
         });

@@ -1,6 +1,6 @@
 //! The decision, and the only two ways to a [`Permit`]: an allowed read, or the ledger's claim of a stored call.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use dudufu_contract::Arguments;
 use dudufu_ledger::Claim;
@@ -16,7 +16,7 @@ pub struct Permit {
     caller: Arc<Caller>,
     entry: Arc<Entry>,
     arguments: Arguments,
-    value: OnceLock<Value>,
+
     approved_by: Option<String>,
 }
 
@@ -85,7 +85,7 @@ impl Pending {
     }
 
     fn permit(self, id: CallId, caller: Arc<Caller>, approved_by: Option<String>) -> Permit {
-        Permit { id, caller, entry: self.entry, arguments: self.arguments, value: OnceLock::new(), approved_by }
+        Permit { id, caller, entry: self.entry, arguments: self.arguments, approved_by }
     }
 }
 
@@ -103,7 +103,7 @@ impl Permit {
     }
 
     pub fn arguments(&self) -> &Value {
-        self.value.get_or_init(|| self.arguments.as_map().clone().into())
+        self.arguments.as_value()
     }
 
     /// The person who approved the call, if it was held.

@@ -22,6 +22,8 @@ pub struct Api {
     pub name: String,
     pub openapi: PathBuf,
     pub overlays: Vec<PathBuf>,
+    /// Starts each tool's name.
+    pub prefix: String,
     /// Replaces the document's server URL.
     pub base_url: Option<String>,
     pub credential: Option<Credential>,
@@ -99,6 +101,7 @@ impl Setup {
 
     fn compile(&mut self, api: Api) -> Result<Vec<Entry>, Box<dyn std::error::Error>> {
         let mut document = Document::open(&api.openapi, &api.overlays)?;
+        document.prefix(&api.prefix);
         let subject = api.subject_header.as_deref().map(|name| (Location::Header, name));
         for (location, name) in subject.into_iter().chain(api.credential.as_ref().map(Credential::place)) {
             document.reserve(location, name);

@@ -27,6 +27,9 @@ pub struct Api {
     /// OpenAPI overlays, applied in order.
     #[serde(default)]
     pub overlays: Vec<PathBuf>,
+    /// Starts each tool's name, to keep it apart from another API's.
+    #[serde(default)]
+    pub prefix: String,
     /// Replaces the description's server URL.
     pub base_url: Option<String>,
     pub auth: Option<Auth>,

@@ -72,6 +72,7 @@ fn compile(config: &Config, approvals: ApprovalRules, secret: Secrets) -> anyhow
             name: name.clone(),
             openapi: config.resolve(&api.openapi),
             overlays: api.overlays.iter().map(|overlay| config.resolve(overlay)).collect(),
+            prefix: api.prefix.clone(),
             base_url: api.base_url.clone(),
             credential: credential.with_context(|| format!("[apis.{name}.auth]"))?,
             subject_header: api.subject_header.clone(),
