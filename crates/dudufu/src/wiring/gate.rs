@@ -21,7 +21,7 @@ pub fn location(config: &Config) -> anyhow::Result<Location> {
     match (&mut location, &config.store.password_env) {
         (Location::Sqlite(path), _) => *path = config.resolve(&path),
         (Location::Postgres(server), Some(name)) => {
-            drop(server.password(secret(name).context("[store]")?.expose_secret()))
+            server.password(secret(name).context("[store]")?.expose_secret());
         }
         (Location::Postgres(_), None) => {}
     }

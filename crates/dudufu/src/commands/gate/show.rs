@@ -1,10 +1,9 @@
 //! Calls and lists, as a person reads them. Text from agents stays on its own line, so it cannot pose as ours.
 
-use std::fmt::Write;
 use std::io;
 
 use comfy_table::{Table, presets};
-use dudufu_gateway::{Reply, Status};
+use dudufu_gateway::{Change, Reply, Status};
 use dudufu_ledger::Call;
 use dudufu_text::printable;
 use jiff::Timestamp;
@@ -78,18 +77,20 @@ pub fn call(call: &Call) -> String {
         ("Decided", call.decided_by.as_ref().map(|person| format!("by {person}"))),
         ("Reason", call.reason.as_ref().filter(|_| call.status != Status::Held).map(|reason| reason.message.clone())),
     ];
-    let changes = hold.into_iter().flat_map(|hold| &hold.changes).map(|change| {
-        let [before, after] = [&change.before, &change.after].map(|value| value.as_deref().unwrap_or("(none)"));
-        ("Change", Some(format!("{}: {before} → {after}", change.what)))
-    });
-    let mut text = String::new();
-    for (name, value) in fields.into_iter().chain(changes).filter_map(|(name, value)| Some((name, value?))) {
-        _ = writeln!(text, "{name:<9}{}", printable(&value));
-    }
-    for (name, value) in [("Arguments", &call.arguments), ("Result", &call.result)] {
-        value.iter().for_each(|value| _ = writeln!(text, "{name}\n{}", pretty(value)));
-    }
-    text.trim_end().to_owned()
+    let line = |name: &str, value: &str| format!("{name:<9}{}", printable(value));
+    let fields = fields.into_iter().filter_map(|(name, value)| Some(line(name, &value?)));
+    let payloads = [("Arguments", &call.arguments), ("Result", &call.result)];
+    let payloads = payloads.into_iter().filter_map(|(name, json)| Some(format!("{name}\n{}", pretty(json.as_ref()?))));
+    // Last, so that they stand next to the question however long the arguments are.
+    let changes =
+        hold.into_iter().flat_map(|hold| &hold.changes).map(|Change { what, before, after }| match (before, after) {
+            (None, None) => line("Note", what),
+            (None, Some(after)) => line("Change", &format!("{what}: {after}")),
+            (Some(before), after) => {
+                line("Change", &format!("{what}: {before} → {}", after.as_deref().unwrap_or("(none)")))
+            }
+        });
+    itertools::join(fields.chain(payloads).chain(changes), "\n")
 }
 
 fn pretty(json: &RawValue) -> String {

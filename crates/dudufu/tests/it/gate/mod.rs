@@ -1,1 +1,8 @@
+//! `call`, `keys`, `approvals`, `audit` and `store`, and several nodes on one store.
 
+mod cases;
+mod commands;
+#[cfg(target_os = "linux")]
+mod faults;
+mod fleet;
+mod site;
