@@ -10,4 +10,5 @@ pub mod light;
 pub mod memory;
 pub mod playbook;
 pub mod rules;
+pub mod sample;
 pub mod table;

@@ -1,1 +1,74 @@
-//! What the protocol needs to know about Google Ads.
+//! What the protocol asks of Google Ads: its inputs, the evidence that a task needs, and check C.
+
+mod compliance;
+mod evidence;
+
+use dudufu_evidence::Source;
+use dudufu_text::say;
+use dudufu_workflow::triage::Job;
+use dudufu_workflow::{Deliverable, Domain, Run, Section, Setting};
+
+use crate::analysis::brief::{self, BRAND, CAMPAIGN, MONTHLY_BUDGET, SINCE, TARGET_CPA};
+use crate::analysis::{self, FINDINGS_SECTION};
+use crate::export::{self, Headers};
+
+pub struct GoogleAds {
+    headers: Headers,
+}
+
+impl GoogleAds {
+    pub fn new(headers: Headers) -> Self {
+        Self { headers }
+    }
+}
+
+impl Domain for GoogleAds {
+    fn read_input(&self, name: &str, bytes: &[u8]) -> anyhow::Result<Vec<Source>> {
+        Ok(export::sources(name, bytes, &self.headers)?)
+    }
+
+    fn missing_evidence(&self, run: &Run) -> Vec<String> {
+        evidence::missing(run)
+    }
+
+    fn violations(&self, run: &Run, deliverable: &Deliverable) -> Vec<String> {
+        compliance::violations(run, deliverable)
+    }
+
+    fn cautions(&self, run: &Run, deliverable: &Deliverable) -> Vec<String> {
+        compliance::cautions(run, deliverable)
+    }
+
+    fn sections(&self, run: &Run) -> Vec<Section> {
+        if run.triage.job == Job::Launch { Vec::new() } else { vec![FINDINGS_SECTION] }
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        let examples =
+            [(TARGET_CPA, "40"), (BRAND, "acme"), (CAMPAIGN, "NAME"), (MONTHLY_BUDGET, "3000"), (SINCE, "2026-11-01")];
+        examples.map(|(name, example)| Setting { name, example }).into()
+    }
+
+    fn check_setting(&self, run: &Run, name: &str, value: &str) -> Result<(), String> {
+        let lang = run.lang;
+        match name {
+            TARGET_CPA | MONTHLY_BUDGET if brief::amount(value).is_none() => Err(say!(
+                lang,
+                "“{value}” is not an amount such as 40 or 1250.50",
+                "“{value}”不是金额，请写成 40 或 1250.50"
+            )),
+            SINCE if value.parse::<jiff::civil::Date>().is_err() => {
+                Err(say!(lang, "“{value}” is not a date such as 2026-11-01", "“{value}”不是日期，请写成 2026-11-01"))
+            }
+            CAMPAIGN if value != "*" => {
+                // Before the research, the inputs are all that is known, and the API's campaigns are not.
+                let inputs = run.inputs.iter().flat_map(|input| &input.sources).chain(run.sources.values());
+                let known =
+                    inputs.enumerate().map(|(position, source)| (position.to_string(), source.clone())).collect();
+                let is_unread = run.inputs.is_empty() && run.sources.is_empty();
+                if is_unread { Ok(()) } else { analysis::campaign_named(&known, value, lang).map(drop) }
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -28,6 +28,12 @@ enum Part {
     Month(i16),
 }
 
+impl std::fmt::Display for Period {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} – {}", self.start, self.end)
+    }
+}
+
 impl Period {
     /// The period that a source's metrics cover.
     pub fn of(about: &About) -> Option<Self> {
@@ -37,6 +43,14 @@ impl Period {
 
     pub fn overlaps(self, other: Self) -> bool {
         self.start <= other.end && other.start <= self.end
+    }
+
+    pub fn includes(self, day: Date) -> bool {
+        (self.start..=self.end).contains(&day)
+    }
+
+    pub fn spanning(days: impl IntoIterator<Item = Date>) -> Option<Self> {
+        days.into_iter().minmax().into_option().map(|(start, end)| Self { start, end })
     }
 
     pub fn days(self) -> i64 {
@@ -64,10 +78,8 @@ impl Period {
         [Order::DayFirst, Order::MonthFirst].into_iter().filter_map(period).dedup().exactly_one().ok()
     }
 
-    pub(super) fn of_days(table: &Table) -> Option<Self> {
-        let (start, end) =
-            table.texts(col::DATE)?.values().filter_map(|day| day.parse().ok()).minmax().into_option()?;
-        Some(Self { start, end })
+    pub(crate) fn of_days(table: &Table) -> Option<Self> {
+        Self::spanning(table.texts(col::DATE)?.values().filter_map(|day| day.parse().ok()))
     }
 
     /// A week's row is dated by its Monday, which may lie before the period.

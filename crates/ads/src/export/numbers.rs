@@ -37,7 +37,9 @@ impl NumberReader {
         match holds {
             _ if number.units < 0 => Err(Problem::Negative),
             // `11,000` clicks beside decimal commas is not eleven.
-            Type::Count if number.scale == 3 && self.notation.other().read(cell).is_some() => Err(Problem::OtherNotation),
+            Type::Count if number.scale == 3 && self.notation.other().read(cell).is_some() => {
+                Err(Problem::OtherNotation)
+            }
             Type::Count if number.scale > 0 => whole(number).map(Some),
             _ => Ok(Some(number)),
         }

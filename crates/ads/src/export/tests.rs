@@ -59,7 +59,10 @@ fn a_count_with_three_digits_after_its_mark_is_thousands_or_an_error() {
 
 #[test]
 fn the_headers_decide_a_number_that_reads_both_ways() {
-    assert_eq!(sums("Search term,Campaign type,Match type,Interactions,Clicks,Cost\na,Search,Broad,1,1,2.206\n")[3], "2.206");
+    assert_eq!(
+        sums("Search term,Campaign type,Match type,Interactions,Clicks,Cost\na,Search,Broad,1,1,2.206\n")[3],
+        "2.206"
+    );
     assert_eq!(sums("Suchbegriff,Conversions,Kosten\na,1,2.206\n")[3], "2206");
 }
 

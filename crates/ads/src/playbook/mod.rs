@@ -1,1 +1,121 @@
-//! The agent that needs no model.
+//! The agent that needs no model. Like any other, it acts only by calling tools through the gate.
+
+use async_trait::async_trait;
+use dudufu_evidence::Draft;
+use dudufu_text::say;
+use dudufu_workflow::triage::Job;
+use dudufu_workflow::{Agent, AgentError, ChecksOnly, Role, Run, Stage};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::analysis::{EXPLAIN_CHANGE, FINDINGS, PLAN_PACING, ROWS, RUN_CHECKS, has_account_data};
+use crate::memory;
+
+pub struct Playbook;
+
+#[async_trait]
+impl Agent for Playbook {
+    fn name(&self) -> String {
+        "playbook".to_owned()
+    }
+
+    fn reads_instructions(&self) -> bool {
+        false
+    }
+
+    async fn play(&self, stage: &Stage) -> Result<(), AgentError> {
+        match stage.role() {
+            Role::Researcher => {
+                collect(stage).await?;
+                stage.call("submit_evidence", &json!({})).await?;
+                Ok(())
+            }
+            Role::Executor => execute(stage).await,
+            Role::Reviewer => ChecksOnly.play(stage).await,
+            Role::Light => {
+                collect(stage).await?;
+                execute(stage).await
+            }
+        }
+    }
+}
+
+async fn collect(stage: &Stage) -> Result<(), AgentError> {
+    let (run, tools) = (stage.run(), stage.tools()?);
+    let has_exports = has_account_data(run.inputs.iter().flat_map(|input| &input.sources));
+    let has_account = run.project.as_ref().is_some_and(|project| project.account_id.is_some());
+    let steps = [
+        ("read_input", !run.inputs.is_empty()),
+        ("read_account", has_account && !has_exports),
+        ("read_project", run.project.is_some()),
+        (memory::RECALL, true),
+        ("load_skill", !run.triage.skills.is_empty()),
+    ];
+    for (tool, is_needed) in steps {
+        if is_needed && tools.iter().any(|offered| offered.name == tool) {
+            stage.progress(tool);
+            stage.call(tool, &json!({})).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn execute(stage: &Stage) -> Result<(), AgentError> {
+    let run = stage.run();
+    if !has_account_data(run.sources.values()) {
+        return Err(AgentError::Failed(say!(
+            run.lang,
+            "there is no account data to work on\nhint: give a Google Ads export with `--input`, such as the Search terms report, or sign in with `dudufu ads login`",
+            "没有可用的账户数据\nhint: 请用 `--input` 提供 Google Ads 导出文件（如搜索字词报告），或用 `dudufu ads login` 登录"
+        )));
+    }
+    stage.progress(run.lang.pick("running the checks", "正在运行检查"));
+    let (tool, arguments) = inquiry(&run);
+    let mut draft = drafted(stage.call(tool, &arguments).await?)?;
+    draft.items.extend(memory::report(stage).await);
+    stage.progress(run.lang.pick("checking every figure", "正在核对每个数字"));
+    stage.call("submit_draft", &draft).await?;
+    Ok(())
+}
+
+/// The analysis that answers the task.
+fn inquiry(run: &Run) -> (&'static str, Value) {
+    const CHECKED_AREAS: [&str; 7] =
+        ["structure", "keywords", "copy", "bidding", "audiences", "measurement", "compliance"];
+    let asked = run.triage.areas.iter().map(String::as_str).filter(|area| CHECKED_AREAS.contains(area));
+    let areas: Vec<&str> = match run.triage.job {
+        Job::ExplainChange => return (EXPLAIN_CHANGE, json!({"with_draft": true})),
+        Job::Pacing => return (PLAN_PACING, json!({"with_draft": true})),
+        Job::KeywordReview => asked.chain(["keywords"]).collect(),
+        Job::AdRepair => vec!["copy", "compliance"],
+        Job::Improve if !run.triage.protocol => asked.collect(),
+        _ => Vec::new(),
+    };
+    // No result can be judged while the tracking is broken, so that is always looked at.
+    let tracking: &[&str] = if areas.is_empty() || run.triage.job == Job::AdRepair { &[] } else { &["M1", "M2", "M6"] };
+    (RUN_CHECKS, json!({"areas": areas, "checks": tracking, "with_draft": true}))
+}
+
+/// The analysis's draft, citing its two tables by the ids that they were given.
+fn drafted(result: Value) -> Result<Draft, AgentError> {
+    #[derive(Deserialize)]
+    struct Reply {
+        draft: Draft,
+        sources: [Stored; 2],
+    }
+    #[derive(Deserialize)]
+    struct Stored {
+        id: String,
+    }
+    let Reply { mut draft, sources: [findings, rows] } = serde_json::from_value(result)
+        .map_err(|error| AgentError::Failed(format!("the analysis gave no draft: {error}")))?;
+    for source in draft.items.iter_mut().flat_map(|item| item.figures.values_mut()).filter_map(|it| it.source.as_mut())
+    {
+        match source.as_str() {
+            FINDINGS => source.clone_from(&findings.id),
+            ROWS => source.clone_from(&rows.id),
+            _ => {}
+        }
+    }
+    Ok(draft)
+}

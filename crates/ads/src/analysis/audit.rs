@@ -1,0 +1,128 @@
+//! Runs the checks, or another inquiry, over each currency of an account.
+
+use dudufu_evidence::{Gap, Sources, TableError};
+use dudufu_text::Lang;
+use itertools::Itertools;
+
+use super::brief::Brief;
+use super::checks::Check;
+use super::data::{Account, Part};
+use super::finding::{Finding, Place};
+use super::needs::Needs;
+use super::output::{self, Entry, Output};
+use super::pacing::{self, Pace};
+use super::{Words, explain, overview};
+use crate::table::Kind;
+
+pub enum Inquiry {
+    /// With `in_full`, the report has its charts and general questions too.
+    Checks {
+        checks: Vec<&'static Check>,
+        in_full: bool,
+    },
+    Change,
+    Pacing,
+}
+
+pub fn run(inquiry: &Inquiry, brief: &Brief, sources: &Sources) -> Result<(Output, Vec<Gap>), TableError> {
+    let parts = Part::all(sources);
+    let accounts = Account::each(brief, sources, &parts);
+    let (mut entries, mut gaps) = (Vec::new(), Vec::new());
+    for account in &accounts {
+        let mut notes = Notes { account, entries: Vec::new(), gaps: Vec::new() };
+        match inquiry {
+            Inquiry::Checks { checks, in_full } => notes.check(checks, *in_full),
+            Inquiry::Change => notes.explain(),
+            Inquiry::Pacing => notes.pace(),
+        }
+        notes.add(None, overview::notes(account, accounts.len() == 1));
+        entries.extend(notes.entries);
+        gaps.extend(notes.gaps);
+    }
+    let gaps = gaps.into_iter().unique_by(|gap| gap.text.clone()).collect();
+    Ok((output::write(entries, brief.lang)?, gaps))
+}
+
+struct Notes<'n, 'a> {
+    account: &'n Account<'a>,
+    entries: Vec<Entry<'a>>,
+    gaps: Vec<Gap>,
+}
+
+impl<'a> Notes<'_, 'a> {
+    /// A finding whose changes the owner has all declined, or made, is not brought up again.
+    fn add(&mut self, check: Option<&'static str>, findings: impl IntoIterator<Item = Finding<'a>>) {
+        let (account, spend) = (self.account, self.account.spend());
+        for mut finding in findings {
+            let had_changes = !finding.changes.is_empty();
+            finding.changes.retain(|change| !account.brief.recalled.is_settled(change));
+            if had_changes != finding.changes.is_empty() {
+                self.entries.push(Entry { check, currency: account.currency, weight: finding.stake / spend, finding });
+            }
+        }
+    }
+
+    fn attempt(&mut self, check: Option<&'static str>, title: Words, outcome: Result<Vec<Finding<'a>>, Needs>) {
+        let pick = |(en, zh): Words| Lang::pick(self.account.brief.lang, en, zh).to_owned();
+        match outcome {
+            Ok(findings) => self.add(check, findings),
+            Err(Needs(needs)) => {
+                self.gaps.push(Gap { check: check.map(str::to_owned), text: pick(title), needs: pick(needs) })
+            }
+        }
+    }
+
+    fn check(&mut self, checks: &[&'static Check], in_full: bool) {
+        let account = self.account;
+        self.add(None, overview::glance(account));
+        for check in checks {
+            self.attempt(Some(check.id), check.title, (check.run)(account));
+        }
+        let any_proven = self.entries.iter().any(|entry| entry.finding.place == Place::Proven);
+        self.add(None, [overview::verdict(account, checks.len() - self.gaps.len(), checks.len(), any_proven)]);
+        if in_full {
+            self.add(None, overview::questions(account).into_iter().chain(overview::details(account)));
+        }
+    }
+
+    fn explain(&mut self) {
+        let explained = explain::explain(self.account);
+        let is_explained = explained.is_ok();
+        self.attempt(None, ("What changed from period to period", "各时段之间的变化"), explained);
+        self.attempt(None, ("Changes made to the account", "账户的更改记录"), self.history());
+        if !is_explained {
+            self.fall_short((
+                "The data does not hold an earlier and a later period to compare.",
+                "数据中没有可供比较的前后时段。",
+            ));
+        }
+    }
+
+    fn history(&self) -> Result<Vec<Finding<'a>>, Needs> {
+        self.account.entities(Kind::ChangeHistory).map(|_| Vec::new())
+    }
+
+    fn pace(&mut self) {
+        let pace = Pace::new(self.account).map(|pace| vec![pace.finding(Place::Verdict)]);
+        self.attempt(Some("B4"), ("The month's spend against its plan", "当月花费与计划的对比"), pace);
+        self.attempt(
+            None,
+            ("Moving budget between campaigns", "在广告系列之间调配预算"),
+            pacing::reallocate(self.account),
+        );
+        if self.entries.is_empty() {
+            self.fall_short((
+                "The data shows neither this month's spend nor the campaigns' budgets.",
+                "数据中既没有当月花费，也没有各广告系列的预算。",
+            ));
+        }
+    }
+
+    /// Gives the totals, and says why there is no more.
+    fn fall_short(&mut self, (en, zh): Words) {
+        let files = self.account.parts.iter().map(|part| part.name);
+        let finding =
+            Finding::new(Place::Verdict).names("files", files).says(en, zh).says("Read: {files}.", "已读取：{files}。");
+        self.add(None, overview::glance(self.account).into_iter().chain([finding]));
+    }
+}

@@ -1,0 +1,77 @@
+//! Ad groups that cost too much, alone or beside their namesakes in other campaigns.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::{Check, Outcome, check, is_material, top};
+use crate::analysis::compare::Comparison;
+use crate::analysis::data::{Account, Group, Metrics, place_label};
+use crate::analysis::finding::{Finding, Place};
+
+pub const CHECKS: &[Check] =
+    &[check("G1", "structure", weak_ad_groups, ("Ad groups that cost too much", "成本过高的广告组"))];
+
+/// Each campaign's ad group of one name.
+type Namesakes<'g, 'a> = Vec<(&'a str, &'g Group<'a>)>;
+
+fn weak_ad_groups<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let groups = account.ad_groups()?;
+    account.trust(account.ad_group_report()?)?;
+    let target = account.target(groups.iter().map(|(&(campaign, _), rows)| (campaign, rows.metrics)));
+    let comparison = Comparison::new(target, groups.values().map(|rows| rows.metrics));
+    let paused = account.paused();
+    let mut names = IndexMap::<&str, Namesakes>::new();
+    for (&(campaign, name), rows) in groups.iter().filter(|(place, _)| !paused.holds(**place)) {
+        names.entry(name).or_default().push((campaign, rows));
+    }
+    let split = names.into_iter().map(|(name, namesakes)| {
+        let is_weak = |(_, rows): &(_, &Group)| comparison.is_weak(rows.metrics) || comparison.is_worse(rows.metrics);
+        let (weak, rest): (Namesakes, Namesakes) = namesakes.into_iter().partition(is_weak);
+        (name, comparison.waste(weak.iter().map(|(_, rows)| rows.metrics).sum::<Metrics>()), weak, rest)
+    });
+    let worst = top(split.filter(|(_, waste, ..)| is_material(account, *waste)), 3, |(_, waste, ..)| *waste);
+    Ok(worst
+        .into_iter()
+        .enumerate()
+        .map(|(rank, (name, _, weak, rest))| finding(name, &weak, &rest, comparison, rank))
+        .collect())
+}
+
+/// The weak namesakes are picked by their results, so together they prove nothing: only one that fails the test alone does.
+fn finding<'a>(
+    name: &str,
+    weak: &Namesakes<'_, 'a>,
+    rest: &Namesakes<'_, 'a>,
+    comparison: Comparison,
+    rank: usize,
+) -> Finding<'a> {
+    let proven = weak.iter().copied().filter(|(_, rows)| comparison.is_worse(rows.metrics)).collect_vec();
+    let (place, weak) = if proven.is_empty() { (Place::Watch, weak) } else { (Place::Proven, &proven) };
+    let pool = |namesakes: &Namesakes<'_, 'a>| namesakes.iter().flat_map(|(_, rows)| rows.iter()).collect::<Group>();
+    let campaigns = |namesakes: &Namesakes<'_, 'a>| namesakes.iter().map(|&(campaign, _)| campaign).collect_vec();
+    if place == Place::Watch && rank > 0 {
+        let label = place_label(&campaigns(weak).join(", "), name);
+        return Finding::watch(("Ad group {subject}", "广告组 {subject}"), label, &pool(weak), comparison);
+    }
+    Finding::new(place)
+        .name("ad_group", name)
+        .names("campaigns", campaigns(weak))
+        .names("others", campaigns(rest))
+        .rows(&pool(weak))
+        .rows_as("rest_", &pool(rest))
+        .compared(comparison)
+        .says(
+            "Ad group “{ad_group}” in {campaigns} took {spent} for {outcome}, against a benchmark of {target}.",
+            "{campaigns} 中的广告组“{ad_group}”花费 {spent}，{outcome}，而基准为 {target}。",
+        )
+        .says_if(!rest.is_empty(), "In {others} the same ad group brought {rest_outcome}.", "{others} 中的同名广告组{rest_outcome}。")
+        .says_if(
+            place == Place::Watch && pool(weak).metrics.clicks > 0.0,
+            "Another {clicks_needed} clicks without a conversion would rule out chance.",
+            "若再有 {clicks_needed} 次点击仍无转化，即可排除偶然。",
+        )
+        .action(
+            "Cap the bids of ad group “{ad_group}” in {campaigns}: {cost} for {outcome}, against a benchmark of {target}.",
+            "限制 {campaigns} 中广告组“{ad_group}”的出价：花费 {cost}，{outcome}，而基准为 {target}。",
+        )
+}

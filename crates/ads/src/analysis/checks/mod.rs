@@ -1,0 +1,102 @@
+//! The checks. To add one, write its function and its line in the `CHECKS` of one of these files.
+
+mod ad_groups;
+mod ads;
+mod blocking;
+mod budgets;
+mod intent;
+mod keywords;
+mod measurement;
+mod negatives;
+mod routing;
+mod settings;
+mod waste;
+mod winners;
+
+use super::Words;
+use super::data::{Account, Entity, Metrics};
+use super::finding::{Finding, Place};
+use super::needs::Needs;
+
+pub use budgets::{Budget, MAX_STEP};
+
+/// `Err` is "not checked", which is never a pass.
+pub type Outcome<'a> = Result<Vec<Finding<'a>>, Needs>;
+
+pub struct Check {
+    pub id: &'static str,
+    /// The area of triage that it belongs to.
+    pub area: &'static str,
+    /// What it looks for.
+    pub title: Words,
+    pub run: for<'a> fn(&Account<'a>) -> Outcome<'a>,
+}
+
+const fn check(
+    id: &'static str,
+    area: &'static str,
+    run: for<'a> fn(&Account<'a>) -> Outcome<'a>,
+    title: Words,
+) -> Check {
+    Check { id, area, title, run }
+}
+
+/// In the order of their letters and numbers.
+pub fn all() -> Vec<&'static Check> {
+    let files = [
+        measurement::CHECKS,
+        waste::CHECKS,
+        intent::CHECKS,
+        winners::CHECKS,
+        routing::CHECKS,
+        ad_groups::CHECKS,
+        negatives::CHECKS,
+        keywords::CHECKS,
+        budgets::CHECKS,
+        settings::CHECKS,
+        ads::CHECKS,
+    ];
+    let mut checks: Vec<_> = files.into_iter().flatten().collect();
+    checks
+        .sort_by_key(|check| (check.id.chars().next().map(|letter| "MTGNKBSA".find(letter)), check.id.len(), check.id));
+    checks
+}
+
+/// How many findings of one sort a check reports.
+const SHOWN: usize = 5;
+
+/// How many changes one finding proposes.
+const MAX_CHANGES: usize = 50;
+
+/// One finding for all the entities that break a rule, if any does. It puts `weight` of their spend at stake,
+/// or of a tenth of the account's if theirs is less or unknown.
+fn listed<'a>(
+    account: &Account<'a>,
+    entities: &[&Entity<'a>],
+    weight: f64,
+    word: impl FnOnce(Finding<'a>) -> Finding<'a>,
+) -> Vec<Finding<'a>> {
+    if entities.is_empty() {
+        return Vec::new();
+    }
+    let cost = entities.iter().map(|entity| entity.metrics()).sum::<Metrics>().cost;
+    vec![word(Finding::new(Place::Fix).listing(entities).stake(weight * cost.max(account.spend() / 10.0)))]
+}
+
+/// Whether an amount is worth a reader's time: a conversion's worth, or in a small account a fiftieth of the spend.
+fn is_material(account: &Account, cost: f64) -> bool {
+    let typical = account.overall().map_or(0.0, |report| report.all.metrics.cpa());
+    cost > 0.0 && cost >= typical.min(account.spend() / 50.0)
+}
+
+/// The `limit` with the highest score. Of equals, the earlier.
+pub fn top<T>(all: impl IntoIterator<Item = T>, limit: usize, score: impl Fn(&T) -> f64) -> Vec<T> {
+    use itertools::Itertools;
+    let scored = all.into_iter().enumerate().map(|(position, it)| (score(&it), position, it));
+    scored.k_smallest_relaxed_by(limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))).map(|(.., it)| it).collect()
+}
+
+/// A value of a choice column, for a reader.
+fn spaced(choice: &str) -> String {
+    choice.replace('_', " ")
+}

@@ -1,0 +1,229 @@
+//! Where and to whom campaigns show their ads.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashMap;
+use itertools::Itertools;
+
+use super::{Check, MAX_CHANGES, Outcome, check, is_material, listed, spaced, top};
+use crate::analysis::Words;
+use crate::analysis::compare::Comparison;
+use crate::analysis::data::{Account, Entity, Group, Report, Row, group_by};
+use crate::analysis::finding::{Finding, Place};
+use crate::analysis::needs::{Needs, require};
+use crate::change::{Change, Setting};
+use crate::table::{Kind, col};
+
+pub const CHECKS: &[Check] = &[
+    check(
+        "S1",
+        "audiences",
+        on_display,
+        ("Search campaigns on the Display Network", "投放到展示广告网络的搜索广告系列"),
+    ),
+    check("S2", "audiences", partners, ("Search partners doing worse", "搜索网络合作伙伴效果较差")),
+    check("S3", "audiences", locations, ("No location, or spend outside it", "未设地理位置，或花费在目标地区之外")),
+    check("S4", "audiences", segments, ("Devices, hours or regions doing worse", "效果较差的设备、时段或地区")),
+    check("S5", "compliance", eu_declaration, ("A missing declaration on EU political ads", "缺少欧盟政治广告声明")),
+];
+
+/// The places that each campaign targets, where the tables say.
+pub struct Targeting<'a>(HashMap<&'a str, BTreeSet<&'a str>>);
+
+impl<'a> Targeting<'a> {
+    pub fn new(account: &Account<'a>) -> Self {
+        let mut places = HashMap::<_, BTreeSet<_>>::new();
+        for location in
+            account.entities(Kind::Locations).unwrap_or_default().iter().filter(|it| it.text(col::STATUS) != "removed")
+        {
+            let name = [col::LOCATION_ID, col::LOCATION]
+                .map(|column| location.text(column))
+                .into_iter()
+                .find(|it| !it.is_empty());
+            places.entry(location.campaign()).or_default().extend(name);
+        }
+        Self(places)
+    }
+
+    pub fn overlap(&self, a: &str, b: &str) -> bool {
+        self.0.get(a).zip(self.0.get(b)).is_some_and(|(a, b)| !a.is_disjoint(b))
+    }
+
+    /// Equal for campaigns that are known to target the same places.
+    pub fn audience(&self, campaign: &'a str) -> Result<&BTreeSet<&'a str>, &'a str> {
+        self.0.get(campaign).ok_or(campaign)
+    }
+}
+
+fn switch<'n>(campaigns: impl IntoIterator<Item = &'n str>, setting: Setting, on: bool) -> Vec<Change> {
+    let named = campaigns.into_iter().filter(|name| !name.is_empty()).take(MAX_CHANGES);
+    named.map(|name| Change::SetSetting { campaign: Some(name.to_owned()), setting, on }).collect()
+}
+
+fn on_display<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let mut campaigns = account.enabled_with(Kind::Campaigns, col::ON_DISPLAY, Needs::SETTINGS)?;
+    campaigns.retain(|campaign| campaign.is_search() && campaign.text(col::ON_DISPLAY) == "yes");
+    Ok(listed(account, &campaigns, 0.15, |finding| {
+        finding
+            .says(
+                "Search campaigns that also run on the Display Network ({listed_rows}): {examples}. Their budget goes to people who did not search.",
+                "同时投放到展示广告网络的搜索广告系列（{listed_rows} 个）：{examples}。其预算会花在并未搜索的人身上。",
+            )
+            .action("Take {examples} off the Display Network.", "让 {examples} 停止在展示广告网络投放。")
+            .changes(switch(campaigns.iter().map(|it| it.campaign()), Setting::DisplayNetwork, false))
+    }))
+}
+
+fn split<'a>(account: &Account<'a>, column: &str) -> Result<Report<'a>, Needs> {
+    let report = Some(account.segmented(column)).filter(|report| !report.parts.is_empty()).ok_or(Needs::SEGMENTS)?;
+    account.trust(&report).map(|()| report)
+}
+
+/// A segment is compared with its own report, so that an account above its target does not blame every device.
+fn benchmark(account: &Account, report: &Report) -> f64 {
+    report.settled().metrics.cpa().max(account.owners(account.brief.target_cpa).unwrap_or_default())
+}
+
+fn partners<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let report = split(account, col::NETWORK)?;
+    let described = account.entities(Kind::Campaigns).unwrap_or_default().iter();
+    let off = described
+        .filter(|it| !it.is_enabled() || it.text(col::ON_SEARCH_PARTNERS) == "no")
+        .map(Entity::campaign)
+        .collect_vec();
+    let is_partner = |row: &Row| row.text(col::NETWORK) == "search_partners" && !off.contains(&row.campaign());
+    let rows: Group = report.settled().iter().filter(is_partner).collect();
+    let comparison = Comparison::new(benchmark(account, &report), [rows.metrics]);
+    let subject = Setting::SearchPartners.name(account.brief.lang);
+    if !comparison.is_weak(rows.metrics) || !comparison.is_worse(rows.metrics) {
+        let is_weak = comparison.is_weak(rows.metrics) && is_material(account, comparison.waste(rows.metrics));
+        return Ok(Vec::from_iter(
+            is_weak.then(|| Finding::watch(("{subject}", "{subject}"), subject, &rows, comparison)),
+        ));
+    }
+    let mut campaigns = group_by(rows.iter(), Row::campaign);
+    campaigns.retain(|_, rows| comparison.is_weak(rows.metrics));
+    let finding = Finding::new(Place::Proven)
+        .name("subject", subject)
+        .rows(&rows)
+        .compared(comparison)
+        .says(
+            "{subject} took {spent} for {outcome}, against a benchmark of {target}.",
+            "{subject}花费 {spent}，{outcome}，而基准为 {target}。",
+        )
+        .action(
+            "Turn search partners off: {cost} for {outcome}, against {target}.",
+            "关闭搜索网络合作伙伴：花费 {cost}，{outcome}，而基准为 {target}。",
+        )
+        .changes(switch(campaigns.keys().copied(), Setting::SearchPartners, false));
+    Ok(vec![finding])
+}
+
+fn locations<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let (knows_places, visitors) =
+        (account.parts_of(Kind::Locations).next().is_some(), account.segmented(col::TARGETED));
+    let knows_method = account.knows(Kind::Campaigns, col::LOCATION_TARGETING);
+    require(knows_places || knows_method || !visitors.parts.is_empty(), Needs::SETTINGS)?;
+    let (campaigns, targeting) = (account.enabled(Kind::Campaigns).unwrap_or_default(), Targeting::new(account));
+    let everywhere =
+        campaigns.iter().copied().filter(|it| knows_places && targeting.audience(it.campaign()).is_err()).collect_vec();
+    let mut findings = listed(account, &everywhere, 0.5, |finding| {
+        finding
+            .says(
+                "Campaigns with no location, which run in every country ({listed_rows}): {examples}.{stake}",
+                "未设置地理位置、在所有国家投放的广告系列（{listed_rows} 个）：{examples}。{stake}",
+            )
+            .action(
+                "Set a location for {examples}: the ads run in every country.",
+                "为 {examples} 设置地理位置：广告正在所有国家投放。",
+            )
+    });
+    let with = |method| campaigns.iter().copied().filter(|it| it.text(col::LOCATION_TARGETING) == method).collect_vec();
+    if visitors.parts.is_empty() {
+        let loose = with("presence_or_interest");
+        findings.extend(listed(account, &loose, 0.02, |finding| {
+            Finding { place: Place::Question, ..finding }.says(
+                "Do you serve people outside your target locations? Campaigns that also reach anyone who shows interest in them ({listed_rows}): {examples}. If not, set them to presence only.",
+                "你为目标地区之外的人提供服务吗？这些广告系列（{listed_rows} 个）还会触达仅对该地区感兴趣的人：{examples}。若不提供，请改为仅限所在地。",
+            )
+        }));
+    }
+    let strict = with("presence").into_iter().map(Entity::campaign).collect_vec();
+    let outside =
+        visitors.all.iter().filter(|row| row.text(col::TARGETED) == "no" && !strict.contains(&row.campaign()));
+    let mut outside = group_by(outside, Row::campaign);
+    outside.retain(|_, rows| rows.metrics.cost > 0.0 && rows.metrics.cpa() >= visitors.all.metrics.cpa());
+    let rows: Group = outside.values().flat_map(Group::iter).collect();
+    let finding = Finding::new(Place::Fix)
+        .names("examples", outside.keys())
+        .rows(&rows)
+        .stake(rows.metrics.cost)
+        .says(
+            "People outside the target locations of {examples} took {spent} for {outcome}.",
+            "{examples} 目标地区之外的用户花费 {spent}，{outcome}。",
+        )
+        .action(
+            "Limit {examples} to people in the target locations: {cost} went elsewhere.",
+            "将 {examples} 限定为位于目标地区的用户：有 {cost} 花在了别处。",
+        )
+        .changes(switch(outside.keys().copied(), Setting::PresenceOnly, true));
+    findings.extend(is_material(account, rows.metrics.cost).then_some(finding));
+    Ok(findings)
+}
+
+fn segments<'a>(account: &Account<'a>) -> Outcome<'a> {
+    const SPLITS: [(&str, Words); 4] = [
+        (col::DEVICE, ("Device", "设备")),
+        (col::HOUR, ("Hour", "时段")),
+        (col::DAY_OF_WEEK, ("Weekday", "星期")),
+        (col::LOCATION, ("Region", "地区")),
+    ];
+    let (reports, lacking): (Vec<_>, Vec<_>) = SPLITS
+        .into_iter()
+        .map(|(column, name)| split(account, column).map(|report| (column, name, report)))
+        .partition_result();
+    if reports.is_empty() {
+        return Err(lacking.into_iter().find(|&needs| needs != Needs::SEGMENTS).unwrap_or(Needs::SEGMENTS));
+    }
+    let mut findings = Vec::new();
+    for (column, (en, zh), report) in reports {
+        let groups =
+            group_by(report.settled().iter().filter(|row| !row.text(column).is_empty()), |row| row.text(column));
+        let comparison = Comparison::new(benchmark(account, &report), groups.values().map(|rows| rows.metrics));
+        let is_weak = |rows: &Group| {
+            rows.metrics.cpa() > 1.25 * comparison.target && is_material(account, comparison.waste(rows.metrics))
+        };
+        for (value, rows) in
+            top(groups.iter().filter(|(_, rows)| is_weak(rows)), 2, |(_, rows)| comparison.waste(rows.metrics))
+        {
+            let subject = format!("{}: {}", account.brief.lang.pick(en, zh), spaced(value));
+            if comparison.is_worse(rows.metrics) {
+                let finding = Finding::new(Place::Proven).name("subject", subject).rows(rows).compared(comparison);
+                let finding = finding.says(
+                    "“{subject}” took {spent} for {outcome}, against a benchmark of {target}. Check the experience there, then bid less or exclude it.",
+                    "“{subject}”花费 {spent}，{outcome}，而基准为 {target}。请先检查该情形下的用户体验，再降低出价或排除。",
+                );
+                findings.push(finding.action(
+                    "Bid less on “{subject}”: {cost} for {outcome}, against {target}.",
+                    "降低“{subject}”的出价：花费 {cost}，{outcome}，而基准为 {target}。",
+                ));
+            } else if comparison.is_weak(rows.metrics) {
+                findings.push(Finding::watch(("{subject}", "{subject}"), subject, rows, comparison));
+            }
+        }
+    }
+    Ok(findings)
+}
+
+/// The declaration is the owner's to make, so it is asked for and never proposed.
+fn eu_declaration<'a>(account: &Account<'a>) -> Outcome<'a> {
+    require(account.knows(Kind::Campaigns, col::EU_POLITICAL), Needs::SETTINGS)?;
+    let campaigns = account.entities(Kind::Campaigns)?.iter().filter(|it| it.text(col::CAMPAIGN_STATUS) != "removed");
+    let missing = campaigns.filter(|campaign| campaign.text(col::EU_POLITICAL) == "missing").collect_vec();
+    Ok(listed(account, &missing, 0.01, |finding| {
+        Finding { place: Place::Question, ..finding }.says(
+            "Do {examples} carry political ads in the EU? Campaigns that lack this declaration ({listed_rows}) can block changes to the whole account, and only you can make it.",
+            "{examples} 是否在欧盟投放政治广告？缺少该声明的广告系列（{listed_rows} 个）可能导致整个账户无法更改，且只有你能作出声明。",
+        )
+    }))
+}

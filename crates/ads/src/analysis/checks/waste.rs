@@ -1,0 +1,244 @@
+//! Search terms and themes that cost too much for what they bring.
+
+use hashbrown::HashSet;
+use itertools::Itertools;
+
+use super::blocking::{Candidate, Existing, vet};
+use super::{Check, Outcome, SHOWN, check, is_material, top};
+use crate::analysis::data::{Account, Baseline, Metrics, Term, Terms, Theme};
+use crate::analysis::finding::{Finding, Place};
+use crate::analysis::needs::{Needs, require};
+use crate::analysis::stats::{self, MIN_EXPECTED};
+use crate::table::{Kind, col};
+
+pub const CHECKS: &[Check] = &[
+    check("T1", "keywords", wasteful_terms, ("Search terms that cost and never convert", "只花钱、不转化的搜索字词")),
+    check("T2", "keywords", wasteful_themes, ("Words that cost and never convert", "只花钱、不转化的词语")),
+    check("T3", "keywords", dear_themes, ("Themes that convert at too high a cost", "转化成本过高的主题")),
+    check("T11", "bidding", dear_clicks, ("Clicks far dearer than usual", "远高于常价的点击")),
+];
+
+/// The most themes, and the most terms, that one audit blocks.
+const MAX_BLOCKED: usize = 40;
+
+/// A click is dear from this multiple of the median on.
+const DEAR: f64 = 5.0;
+
+/// What has been shown not to convert.
+struct Waste<'t> {
+    themes: Vec<(&'t Theme, Vec<&'t Term>)>,
+    terms: Vec<&'t Term>,
+    covered: HashSet<u32>,
+}
+
+impl<'t> Waste<'t> {
+    /// Blocking takes more than a high cost, for which a lower bid is the cure: having no conversion must be beyond
+    /// chance for the money spent and for the clicks too. So the p-value is the larger of the two.
+    fn new(terms: &'t Terms, baseline: &'t Baseline) -> Self {
+        let has_clicks = baseline.usual.clicks > 0.0;
+        let p_value = |metrics: Metrics, by_rate: f64| {
+            let expected = baseline.comparison.expected(metrics).min(if has_clicks { by_rate } else { f64::MAX });
+            (expected >= MIN_EXPECTED).then(|| if metrics.converts() { 1.0 } else { (-expected).exp() })
+        };
+        let of_term = |term: &Term| p_value(term.metrics, term.expected_by_rate);
+        let of_theme = |theme: &Theme| p_value(theme.metrics, theme.expected_by_rate);
+        let family = terms.generic().filter_map(of_term).chain(baseline.themes.all.iter().filter_map(of_theme));
+        let cutoff = stats::discovery_cutoff(family);
+        let passes = |p: Option<f64>| p.is_some_and(|p| stats::passes(p, cutoff));
+
+        let mut waste = Self { themes: Vec::new(), terms: Vec::new(), covered: HashSet::new() };
+        let proven = baseline.themes.all.iter().filter(|theme| passes(of_theme(theme)));
+        // Of two with the same terms, the longer blocks less that is not yet seen.
+        let proven = proven
+            .sorted_by(|a, b| b.metrics.cost.total_cmp(&a.metrics.cost).then(b.words().len().cmp(&a.words().len())));
+        for theme in proven.take(25 * MAX_BLOCKED) {
+            // A word is not guilty for the company it keeps: what is left of it must fail the test too.
+            let mut members = terms.generic_holding(theme.words());
+            members.retain(|term| !waste.covered.contains(&term.id()));
+            let left =
+                p_value(members.iter().map(|it| it.metrics).sum(), members.iter().map(|it| it.expected_by_rate).sum());
+            if passes(left) && waste.themes.len() < MAX_BLOCKED && baseline.themes.is_specific(theme) {
+                waste.covered.extend(members.iter().map(|term| term.id()));
+                waste.themes.push((theme, members));
+            }
+        }
+        let proven = terms.generic().filter(|term| passes(of_term(term)) && !waste.covered.contains(&term.id()));
+        waste.terms = top(proven, MAX_BLOCKED, |term| term.metrics.cost);
+        waste.covered.extend(waste.terms.iter().map(|term| term.id()));
+        waste
+    }
+
+    fn explains<'m>(&self, members: impl IntoIterator<Item = &'m Term>, cost: f64) -> bool {
+        let covered = members.into_iter().filter(|term| self.covered.contains(&term.id()));
+        covered.map(|term| term.metrics.cost).sum::<f64>() > cost / 4.0
+    }
+}
+
+fn wasteful_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let (terms, baseline) = account.baseline()?;
+    let (waste, existing) = (Waste::new(terms, baseline), Existing::new(account));
+    let candidates = waste.terms.iter().filter_map(|&term| Candidate::new(&existing, terms.group([term]), None));
+    let mut candidates = candidates.collect_vec();
+    vet(account, &mut candidates);
+    let mut findings = blocked(account, baseline, &candidates);
+
+    let comparison = baseline.comparison;
+    let is_weak = |term: &&Term| {
+        let metrics = term.metrics;
+        !metrics.converts() && metrics.cost >= comparison.target / 2.0 && !comparison.is_worse(metrics)
+    };
+    let weak = terms.generic().filter(is_weak).filter(|term| !waste.covered.contains(&term.id()));
+    let weak = top(weak, 3, |term| term.metrics.cost).into_iter();
+    let open = weak.filter(|term| terms.rows_of(term).any(|row| existing.lets_through(row)));
+    let what = ("Search “{subject}”", "搜索字词“{subject}”");
+    findings.extend(open.map(|term| Finding::watch(what, terms.text(term), &terms.group([term]), comparison)));
+    Ok(findings)
+}
+
+fn wasteful_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let (terms, baseline) = account.baseline()?;
+    let existing = Existing::new(account);
+    let candidate = |(theme, members): (&Theme, Vec<&Term>)| {
+        Candidate::new(&existing, terms.group(members), Some(&terms.phrase(theme.words())))
+    };
+    let mut candidates = Waste::new(terms, baseline).themes.into_iter().filter_map(candidate).collect_vec();
+    vet(account, &mut candidates);
+    // Where the phrase would block too much, the searches themselves can still go.
+    let (mut safe, refused): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|it| !it.negatives.is_empty());
+    let exactly = |Candidate { label, rows, objection, .. }| {
+        Some(Candidate { label, objection, ..Candidate::new(&existing, rows, None)? })
+    };
+    let mut exact = refused.into_iter().filter_map(exactly).collect_vec();
+    vet(account, &mut exact);
+    safe.extend(exact);
+    Ok(blocked(account, baseline, &safe))
+}
+
+/// A sentence for all, then a row for each.
+fn blocked<'a>(account: &Account<'a>, baseline: &Baseline, candidates: &[Candidate<'a>]) -> Vec<Finding<'a>> {
+    let lang = account.brief.lang;
+    let row = |candidate: &Candidate<'a>| {
+        let remedy = match (&candidate.objection, candidate.negatives.is_empty()) {
+            (None, false) => ("Block", "屏蔽"),
+            (Some(_), false) => ("Block in part: {objection}", "部分屏蔽：{objection}"),
+            (Some(_), true) => ("Not blocked: {objection}", "未屏蔽：{objection}"),
+            (None, true) => ("Not blocked: Google would refuse this text", "未屏蔽：Google 不接受该文本"),
+        };
+        Finding::new(Place::Proven)
+            .name("subject", &candidate.label)
+            .name("objection", candidate.objection.as_ref().map(|it| it.words(lang)).unwrap_or_default())
+            .rows(&candidate.rows)
+            .compared(baseline.comparison)
+            .stake(candidate.rows.metrics.cost)
+            .count("expected", (10.0 * baseline.comparison.expected(candidate.rows.metrics)).round() / 10.0)
+            .under("Proven: searches that never convert", "已证实：从不转化的搜索")
+            .cell(("Searches with", "搜索内容"), "{subject}")
+            .cell(("Cost", "费用"), "{cost}")
+            .cell(("Clicks", "点击"), "{clicks}")
+            .cell(("Conv. due", "应有转化"), "{expected}")
+            .worded_cell(("What to do", "处理"), remedy)
+            .changes(candidate.changes())
+    };
+    let mut findings = candidates.iter().map(row).collect_vec();
+    let blockable = candidates.iter().filter(|candidate| !candidate.negatives.is_empty()).collect_vec();
+    if !blockable.is_empty() {
+        let rows = blockable.iter().flat_map(|candidate| candidate.rows.iter()).collect();
+        let summary = Finding::new(Place::Proven)
+            .names("examples", blockable.iter().map(|candidate| format!("“{}”", candidate.label)))
+            .rows(&rows)
+            .stake(rows.metrics.cost)
+            .of_total(account.combined(Kind::SearchTerms).settled().metrics.cost)
+            .says(
+                "Searches with {examples} took {spent}, {share}% of the listed spend, and never converted. That is past spend, not a promised saving.",
+                "含 {examples} 的搜索花费 {spent}，占已列出花费的 {share}%，且从未转化。这是过去的花费，并非承诺的节省。",
+            )
+            .action("Block {examples}: {spent} and no conversions.", "屏蔽 {examples}：花费 {spent}，没有转化。");
+        findings.push(summary);
+    }
+    findings
+}
+
+fn dear_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let (terms, baseline) = account.baseline()?;
+    let (comparison, waste, existing) = (baseline.comparison, Waste::new(terms, baseline), Existing::new(account));
+    // A word in most searches is the account, not a theme in it.
+    let is_weak = |it: Metrics| {
+        comparison.is_weak(it) && it.cost < baseline.usual.cost / 2.0 && it.cost >= comparison.target / 2.0
+    };
+    let score = |theme: &Theme| is_weak(theme.metrics).then(|| comparison.waste(theme.metrics));
+    let mut themes = baseline.themes.best(terms, SHOWN + waste.themes.len(), score);
+    themes.retain(|(theme, members)| !waste.explains(members.iter().copied(), theme.metrics.cost));
+    themes.truncate(SHOWN);
+    let in_themes: HashSet<u32> = themes.iter().flat_map(|(_, members)| members).map(|term| term.id()).collect();
+    let worse = terms.generic().filter(|term| is_weak(term.metrics) && comparison.is_worse(term.metrics));
+    let worse = worse.filter(|term| !waste.covered.contains(&term.id()) && !in_themes.contains(&term.id()));
+    let lone = top(worse, 3, |term| comparison.waste(term.metrics)).into_iter();
+    let subjects = themes.into_iter().map(|(theme, members)| (terms.label(theme.words(), &members), members));
+    let subjects = subjects.chain(lone.map(|term| (terms.text(term).to_owned(), vec![term])));
+    let finding = |(label, members): (String, Vec<&Term>)| {
+        let rows = Some(terms.group(members)).filter(|rows| rows.iter().any(|row| existing.lets_through(row)))?;
+        if !comparison.is_worse(rows.metrics) {
+            return Some(Finding::watch(
+                ("Searches with “{subject}”", "含“{subject}”的搜索"),
+                label,
+                &rows,
+                comparison,
+            ));
+        }
+        let finding = Finding::new(Place::Proven)
+            .name("subject", label)
+            .rows(&rows)
+            .compared(comparison)
+            .says(
+                "Searches with “{subject}” took {spent} for {outcome}, against a benchmark of {target}. Lower their bids or give them a better page; do not block them.",
+                "含“{subject}”的搜索花费 {spent}，{outcome}，而基准为 {target}。应降低出价或改进落地页，不要屏蔽。",
+            )
+            .action(
+                "Bid less for searches with “{subject}”: {cost} for {outcome}, against {target}.",
+                "降低含“{subject}”的搜索的出价：花费 {cost}，{outcome}，而基准为 {target}。",
+            );
+        Some(finding)
+    };
+    Ok(subjects.filter_map(finding).collect())
+}
+
+fn dear_clicks<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let report = account.report(Kind::SearchTerms)?;
+    require(report.has(col::CLICKS), Needs::CONVERSIONS)?;
+    let terms = account.terms()?;
+    let median = stats::median(terms.generic().filter_map(|term| term.metrics.cpc()).collect()).unwrap_or_default();
+    let target = account.baseline().map_or(0.0, |(_, baseline)| baseline.comparison.target);
+    let excess = |metrics: Metrics| metrics.cost - metrics.clicks * median;
+    let is_dear =
+        |term: &&Term| median > 0.0 && term.metrics.cpc() > Some(DEAR * median) && term.metrics.cpa() > target;
+    let dear = terms.generic().filter(is_dear).collect_vec();
+    let rows = terms.group(dear.iter().copied());
+    let Some(worst) =
+        top(&dear, 1, |term| excess(term.metrics)).pop().filter(|_| is_material(account, excess(rows.metrics)))
+    else {
+        return Ok(Vec::new());
+    };
+    let finding = Finding::new(Place::Fix)
+        .name("subject", terms.text(worst))
+        .rows_as("worst_", &terms.group([*worst]))
+        .rows(&rows)
+        .money("median", median)
+        .count("terms", dear.len() as f64)
+        .of_total(report.settled().metrics.cost)
+        .stake(excess(rows.metrics).min(rows.metrics.cost - rows.metrics.conversions * target))
+        .says(
+            "The search “{subject}” took {worst_spent}, {worst_share}% of the listed spend, where the median click costs {median}.",
+            "搜索字词“{subject}”花费 {worst_spent}，占已列出花费的 {worst_share}%，而点击价格的中位数为 {median}。",
+        )
+        .says_if(
+            dear.len() > 1,
+            "In all, {terms} search terms paid such prices and missed the benchmark: {spent} ({share}%).",
+            "共有 {terms} 个搜索字词付出了这样的高价且未达基准：{spent}，占 {share}%。",
+        )
+        .says("A maximum bid would stop this.", "设置出价上限即可避免。")
+        .action(
+            "Cap the price of a click: “{subject}” took {worst_spent}, where the median is {median}.",
+            "设置点击出价上限：“{subject}”花费 {worst_spent}，而中位数为 {median}。",
+        );
+    Ok(vec![finding])
+}

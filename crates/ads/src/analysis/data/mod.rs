@@ -1,0 +1,16 @@
+//! An account's tables, combined and indexed for the checks.
+
+mod account;
+mod entity;
+mod part;
+mod report;
+mod terms;
+mod themes;
+
+pub use crate::export::Period;
+pub use account::{Account, Baseline};
+pub use entity::{Entity, place_label};
+pub use part::{Group, Groups, Metrics, Part, Row, group_by};
+pub use report::{LAG_DAYS, Report};
+pub use terms::{Term, Terms};
+pub use themes::{Theme, Themes};

@@ -1,0 +1,124 @@
+//! Themes: runs of one to three words, pooled over the terms that hold them.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::terms::Word;
+use super::{Metrics, Term, Terms};
+use crate::analysis::vocabulary::VOCABULARY;
+
+const LONGEST: usize = 3;
+
+/// Advice looks no further down a ranking than this, since each look reads the theme's terms.
+const CANDIDATES: usize = 60;
+
+pub struct Theme {
+    words: [Word; LONGEST],
+    length: usize,
+    pub metrics: Metrics,
+    pub expected_by_rate: f64,
+    pub terms: u32,
+}
+
+impl Theme {
+    pub fn words(&self) -> &[Word] {
+        self.words.get(..self.length).unwrap_or_default()
+    }
+}
+
+/// The themes that several generic terms share, and that cost at least a floor.
+pub struct Themes {
+    pub all: Vec<Theme>,
+    stop_words: HashSet<Word>,
+}
+
+impl Themes {
+    pub fn new(terms: &Terms, floor: f64) -> Self {
+        let mut all = Vec::new();
+        // For each word of each term: whether the run that starts there can still reach the floor.
+        let mut alive = vec![true; terms.words.len()];
+        pool::<1>(terms, floor, &mut alive, &mut all);
+        pool::<2>(terms, floor, &mut alive, &mut all);
+        pool::<3>(terms, floor, &mut alive, &mut all);
+        Self { all, stop_words: VOCABULARY.stop_words.iter().flat_map(|word| terms.spell(word)).collect() }
+    }
+
+    /// Whether a reader would take it for a subject: “near me” is one, “panels for” is not.
+    pub fn says_something(&self, theme: &Theme) -> bool {
+        [theme.words().first(), theme.words().last()].into_iter().flatten().all(|word| !self.stop_words.contains(word))
+    }
+
+    /// A lone word such as “for” would block searches of every kind.
+    pub fn is_specific(&self, theme: &Theme) -> bool {
+        theme.length > 1 || self.says_something(theme)
+    }
+
+    /// The best by `score`, each with its terms, leaving out those whose spend is mostly in a better one.
+    /// Of two themes with the same terms, the longer is taken.
+    pub fn best<'t>(
+        &'t self,
+        terms: &'t Terms,
+        limit: usize,
+        score: impl Fn(&Theme) -> Option<f64>,
+    ) -> Vec<(&'t Theme, Vec<&'t Term>)> {
+        let scored = self.all.iter().filter_map(|theme| Some((score(theme)?, theme)));
+        let mut ranked: Vec<_> = scored.filter(|(_, theme)| self.says_something(theme)).collect();
+        ranked.sort_by(|(a, first), (b, second)| b.total_cmp(a).then(second.length.cmp(&first.length)));
+        let mut taken = HashSet::new();
+        let distinct = ranked.into_iter().take(CANDIDATES.max(4 * limit)).filter_map(|(_, theme)| {
+            let members = terms.generic_holding(theme.words());
+            let shared: f64 = members.iter().filter(|it| taken.contains(&it.id())).map(|it| it.metrics.cost).sum();
+            (shared <= theme.metrics.cost / 2.0).then(|| {
+                taken.extend(members.iter().map(|term| term.id()));
+                (theme, members)
+            })
+        });
+        distinct.take(limit).collect()
+    }
+}
+
+/// Most runs occur once and cost little, so costs are first added into hashed buckets. A bucket holds at least the
+/// cost of each run in it, and a run costs no more than its parts: what is skipped could not have reached the floor.
+fn pool<const N: usize>(terms: &Terms, floor: f64, alive: &mut [bool], themes: &mut Vec<Theme>) {
+    let bits = (if N == 1 { 1 << 18 } else { terms.words.len() / 2 }).max(2).next_power_of_two().ilog2();
+    let bucket = |run: &[Word; N]| {
+        let mix =
+            |hash: u64, &word: &Word| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (run.iter().fold(1, mix) >> (64 - bits)) as usize
+    };
+    let mut buckets = vec![0_f32; 1 << bits];
+    for term in terms.generic() {
+        for (at, run) in terms.words_of(term).array_windows::<N>().enumerate() {
+            let at = term.span.start as usize + at;
+            let parts_alive = N == 1 || alive.get(at..at + 2) == Some(&[true, true]);
+            alive.get_mut(at).into_iter().for_each(|alive| *alive = parts_alive);
+            if parts_alive && let Some(cost) = buckets.get_mut(bucket(run)) {
+                *cost += term.metrics.cost as f32;
+            }
+        }
+    }
+    // The margin is for the rounding of short floats.
+    let bucket_floor = (0.99 * floor) as f32;
+    let mut positions = HashMap::<[Word; N], u32>::new();
+    let mut found: Vec<Theme> = Vec::new();
+    for term in terms.generic() {
+        let words = terms.words_of(term);
+        for (at, run) in words.array_windows::<N>().enumerate() {
+            let Some(alive) = alive.get_mut(term.span.start as usize + at).filter(|alive| **alive) else { continue };
+            *alive = buckets.get(bucket(run)).is_some_and(|&cost| cost >= bucket_floor);
+            if !*alive || words.array_windows::<N>().take(at).any(|earlier| earlier == run) {
+                continue;
+            }
+            let position = *positions.entry(*run).or_insert_with(|| {
+                let words = std::array::from_fn(|index| run.get(index).copied().unwrap_or_default());
+                found.push(Theme { words, length: N, metrics: Metrics::default(), expected_by_rate: 0.0, terms: 0 });
+                found.len() as u32 - 1
+            });
+            if let Some(theme) = found.get_mut(position as usize) {
+                theme.metrics += term.metrics;
+                theme.expected_by_rate += term.expected_by_rate;
+                theme.terms += 1;
+            }
+        }
+    }
+    themes.extend(found.into_iter().filter(|theme| theme.terms > 1 && theme.metrics.cost >= floor));
+}

@@ -1,0 +1,103 @@
+//! The order and the headings of a report.
+
+use dudufu_evidence::{Item, ItemKind, Show};
+use dudufu_text::Lang;
+use dudufu_workflow::Section;
+use itertools::Itertools;
+
+use super::Entry;
+use crate::analysis::Words;
+use crate::analysis::finding::{Finding, Place};
+
+pub const FINDINGS_SECTION: Section = Section { en: "Findings", zh: "发现" };
+
+const FIRST_ACTIONS: usize = 5;
+const WATCH_ROWS: usize = 8;
+
+/// By place, sentences before tables, then by weight. A watch list keeps only its head, and a change is proposed once.
+pub fn arrange(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let order = |entry: &Entry| {
+        let Finding { place, cells, heading, .. } = &entry.finding;
+        let is_ranked = !matches!(place, Place::Glance | Place::Verdict | Place::Detail | Place::Data);
+        (*place, is_ranked.then_some((!cells.is_empty(), *heading)))
+    };
+    let weight = |entry: &Entry| order(entry).1.map_or(0.0, |_| entry.weight);
+    entries.sort_by(|a, b| order(a).cmp(&order(b)).then(weight(b).total_cmp(&weight(a))));
+    let mut watched = 0;
+    entries.retain(|entry| {
+        let is_watch_row = entry.finding.place == Place::Watch && !entry.finding.cells.is_empty();
+        watched += usize::from(is_watch_row);
+        !is_watch_row || watched <= WATCH_ROWS
+    });
+    let mut proposed = hashbrown::HashSet::new();
+    entries.iter_mut().for_each(|entry| entry.finding.changes.retain(|change| proposed.insert(change.key())));
+    entries
+}
+
+/// The positions of what to do first: the weightiest action of each check.
+pub fn first_actions(entries: &[Entry]) -> Vec<usize> {
+    let weight = |entry: &Entry| entry.weight * if entry.finding.place == Place::Proven { 2.0 } else { 1.0 };
+    let actions = entries.iter().enumerate().filter(|(_, entry)| entry.finding.action.is_some());
+    let ranked = actions.sorted_by(|(_, a), (_, b)| weight(b).total_cmp(&weight(a)));
+    ranked.unique_by(|(_, entry)| entry.check).take(FIRST_ACTIONS).map(|(position, _)| position).collect()
+}
+
+pub fn place(item: Item, finding: &Finding, lang: Lang) -> Item {
+    let findings = (FINDINGS_SECTION.en, FINDINGS_SECTION.zh);
+    let (section, group) = match finding.place {
+        Place::Glance => (("At a glance", "概览"), None),
+        Place::Proven => (findings, Some(("Proven: more than chance explains", "已证实：无法用偶然解释"))),
+        Place::Verdict => (findings, Some(("What the numbers can tell", "数据能说明什么"))),
+        Place::Fix => (findings, Some(("To fix", "需要修正"))),
+        Place::Judgement => (findings, Some(("Judgement: likely, but not proven", "判断：很可能，但未证实"))),
+        Place::Watch => (("To watch: weak, but it may be chance", "待观察：表现较弱，但可能出于偶然"), None),
+        Place::Win => (("What wins", "表现出色之处"), None),
+        Place::Question => (("Questions for you", "需要你回答的问题"), None),
+        Place::Detail => (("The account in detail", "账户明细"), None),
+        Place::Data => (("About the data", "关于数据"), None),
+    };
+    let pick = |(en, zh): Words| lang.pick(en, zh).to_owned();
+    let item = Item { section: Some(pick(section)), group: finding.heading.or(group).map(pick), ..item };
+    Item { show: finding.show, ..standing(item, finding) }
+}
+
+pub fn action(item: Item, finding: &Finding, lang: Lang) -> Item {
+    Item {
+        section: Some(lang.pick("Do first", "优先事项").to_owned()),
+        show: Some(Show::Action),
+        ..standing(item, finding)
+    }
+}
+
+fn standing(item: Item, finding: &Finding) -> Item {
+    let kind = match finding.place {
+        Place::Watch => ItemKind::Watch,
+        Place::Question => ItemKind::Question,
+        _ => ItemKind::Finding,
+    };
+    Item { kind, judgement: finding.place == Place::Judgement, ..item }
+}
+
+pub fn grounds(finding: &Finding, lang: Lang) -> &'static str {
+    match finding.place {
+        _ if finding.proven => lang.pick("proven", "已证实"),
+        Place::Fix => lang.pick("rule", "规则"),
+        _ => lang.pick("judgement", "判断"),
+    }
+}
+
+/// `items` has one for each of `entries`.
+pub fn assemble(
+    entries: &[Entry],
+    mut items: Vec<Item>,
+    actions: impl Iterator<Item = Item>,
+    plan: Vec<Item>,
+    lang: Lang,
+) -> Vec<Item> {
+    let after = |place| entries.partition_point(|entry| entry.finding.place <= place);
+    let section = Some(lang.pick("Change plan", "更改计划").to_owned());
+    let (glance, questions) = (after(Place::Glance), after(Place::Question));
+    items.splice(questions..questions, plan.into_iter().map(|item| Item { section: section.clone(), ..item }));
+    items.splice(glance..glance, actions);
+    items
+}

@@ -1,0 +1,120 @@
+//! The tests behind "worse" and "better". Conversions are counts, so each is a Poisson tail.
+
+use statrs::function::erf::erfc;
+use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
+
+/// The share of proven findings that may be false.
+pub const FALSE_DISCOVERY_RATE: f64 = 0.10;
+
+/// Below this many expected conversions, even none at all would happen by chance one time in twenty.
+pub const MIN_EXPECTED: f64 = 3.0;
+
+/// The chance of so few conversions, or fewer. A fraction is rounded up, in favour of what is tested.
+pub fn p_fewer(conversions: f64, expected: f64) -> f64 {
+    checked_gamma_ur(conversions.max(0.0).ceil() + 1.0, expected).unwrap_or(1.0)
+}
+
+/// The chance of so many conversions, or more. A fraction is rounded down.
+pub fn p_more(conversions: f64, expected: f64) -> f64 {
+    checked_gamma_lr(conversions.floor(), expected).unwrap_or(1.0)
+}
+
+/// The chance of two results at least this far apart, if conversions cost the same in both. Each is its
+/// conversions and its cost.
+pub fn p_differ(earlier: (f64, f64), later: (f64, f64)) -> f64 {
+    let (conversions, share) = (earlier.0 + later.0, later.1 / (earlier.1 + later.1));
+    let gap = ((later.0 - conversions * share).abs() - 0.5).max(0.0);
+    let p = erfc(gap / (2.0 * conversions * share * (1.0 - share)).sqrt());
+    if p.is_nan() { 1.0 } else { p }
+}
+
+/// Benjamini-Hochberg: the largest p-value that counts as a discovery, or a negative number if none does.
+pub fn discovery_cutoff(p_values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut tests = 0.0;
+    let mut small: Vec<f64> =
+        p_values.into_iter().inspect(|_| tests += 1.0).filter(|&p| p <= FALSE_DISCOVERY_RATE).collect();
+    small.sort_unstable_by(f64::total_cmp);
+    let passes = |&(rank, p): &(usize, &f64)| *p <= FALSE_DISCOVERY_RATE * (rank + 1) as f64 / tests;
+    small.iter().enumerate().rfind(passes).map_or(-1.0, |(_, &p)| p)
+}
+
+/// The same rows added up in another order may differ in their last digits.
+pub fn passes(p: f64, cutoff: f64) -> bool {
+    p <= cutoff * (1.0 + 1e-9)
+}
+
+/// How many conversions must have been expected before this few would have a chance of `level` or less.
+pub fn expected_to_tell(conversions: f64, level: f64) -> f64 {
+    let (mut low, mut high) = (0.0, 2.0 * conversions + 100.0);
+    for _ in 0..40 {
+        let middle = (low + high) / 2.0;
+        if p_fewer(conversions, middle) > level {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    high
+}
+
+/// The spend beyond the target that remains once a small sample is pulled toward the usual result.
+/// `expected` is the cost in targets. The prior is worth `MIN_EXPECTED` conversions at the target.
+pub fn likely_waste(cost: f64, conversions: f64, expected: f64) -> f64 {
+    cost * (1.0 - (conversions + MIN_EXPECTED) / (expected + MIN_EXPECTED))
+}
+
+/// A campaign's conversion rate, pulled toward the account's as if by five conversions at that rate.
+pub fn campaign_rate(conversions: f64, clicks: f64, overall: f64) -> f64 {
+    const PRIOR: f64 = 5.0;
+    overall * (conversions + PRIOR) / (clicks * overall + PRIOR)
+}
+
+/// Wilson's 95% interval for a rate.
+pub fn rate_interval(conversions: f64, clicks: f64) -> (f64, f64) {
+    const Z2: f64 = 1.96 * 1.96;
+    let spread = (Z2 * (conversions * (1.0 - conversions / clicks) + Z2 / 4.0)).sqrt();
+    let bound = |spread: f64| ((conversions + Z2 / 2.0 + spread) / (clicks + Z2)).clamp(0.0, 1.0);
+    (bound(-spread), bound(spread))
+}
+
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tails_match_the_poisson_distribution() {
+        assert!((p_fewer(0.0, 3.0) - (-3.0_f64).exp()).abs() < 1e-12);
+        assert!((p_fewer(1.2, 5.0) - 0.124_652).abs() < 1e-6);
+        assert!((p_more(8.9, 4.0) - 0.051_134).abs() < 1e-6);
+    }
+
+    #[test]
+    fn nothing_expected_or_nothing_seen_proves_nothing() {
+        assert_eq!(p_fewer(0.0, 0.0), 1.0);
+        assert_eq!(p_more(0.0, 4.0), 1.0);
+        assert_eq!(p_more(3.0, 0.0), 1.0);
+    }
+
+    #[test]
+    fn the_cutoff_is_the_last_rank_under_the_line() {
+        assert_eq!(discovery_cutoff([0.9, 0.03, 0.045, 0.5]), 0.045);
+        assert!(discovery_cutoff([0.03, 0.3, 0.5, 0.9]) < 0.0);
+        assert!(discovery_cutoff([]) < 0.0);
+    }
+
+    #[test]
+    fn the_interval_is_wilsons() {
+        let (low, high) = rate_interval(10.0, 100.0);
+        assert!((low - 0.0552).abs() < 1e-4 && (high - 0.1744).abs() < 1e-4);
+    }
+
+    #[test]
+    fn three_expected_conversions_make_none_unusual() {
+        assert!((expected_to_tell(0.0, 0.05) - 2.9957).abs() < 1e-3);
+    }
+}

@@ -1,0 +1,97 @@
+//! Check C: the rules on ad text, keywords and changes, whoever wrote the draft.
+
+use dudufu_text::{fold, say};
+use dudufu_workflow::{Deliverable, Run};
+use itertools::Itertools;
+
+use crate::analysis::{self, brand_words, guard};
+use crate::change::{Change, Negative};
+use crate::memory::Recalled;
+use crate::rules::{Field, Rules, Violation};
+
+/// The headings under which a table cell is ad text, with or without a number after them.
+const AD_HEADINGS: [(Field, &[&str]); 4] = [
+    (Field::Headline, &["headline", "ad headline", "标题", "广告标题"]),
+    (Field::Description, &["description", "ad description", "广告描述", "广告内容描述"]),
+    (Field::Sitelink, &["sitelink", "附加链接"]),
+    (Field::Callout, &["callout", "宣传信息"]),
+];
+
+pub fn violations(run: &Run, deliverable: &Deliverable) -> Vec<String> {
+    let read = deliverable
+        .changes
+        .iter()
+        .map(|change| Change::from_json(change).map_err(|error| format!("{error}: {change}")));
+    let (changes, unreadable): (Vec<Change>, Vec<String>) = read.partition_result();
+    let broken = against_rules(run, deliverable).filter(|violation| !violation.needs_person).map(|it| it.message);
+    let faults = [unreadable, broken.collect(), unsafe_negatives(run, &changes), unknown_campaigns(run, &changes)];
+    faults.into_iter().flatten().unique().collect()
+}
+
+pub fn cautions(run: &Run, deliverable: &Deliverable) -> Vec<String> {
+    against_rules(run, deliverable).filter(|violation| violation.needs_person).map(|it| it.message).unique().collect()
+}
+
+fn against_rules(run: &Run, deliverable: &Deliverable) -> impl Iterator<Item = Violation> {
+    let rules = Rules { market: run.market.as_ref(), project: run.project.as_ref(), lang: run.lang };
+    let changes = deliverable.changes.iter().filter_map(|change| Change::from_json(change).ok());
+    let in_cells = deliverable.items.iter().flat_map(move |item| {
+        let cells = item.cells.iter().filter_map(|(heading, text)| Some((ad_field(heading)?, heading, text)));
+        // "Description" heads many a table that holds no ad, and a finding may show an ad in order to fault it.
+        let is_ad = item.kind == dudufu_evidence::ItemKind::Proposal || item.check.is_none();
+        let has_headline = cells.clone().any(|(field, ..)| field != Field::Description);
+        let is_text =
+            move |field, heading: &str| has_headline || field != Field::Description || fold(heading) != "description";
+        let lines =
+            cells.filter(move |(field, heading, text)| is_ad && is_text(*field, heading) && !text.trim().is_empty());
+        lines.flat_map(move |(field, _, text)| text.split(" | ").flat_map(move |line| rules.text(field, line)))
+    });
+    changes.flat_map(move |change| rules.change(&change)).chain(in_cells)
+}
+
+fn ad_field(heading: &str) -> Option<Field> {
+    let heading = fold(heading);
+    let name = heading.trim_end_matches(|character: char| character.is_numeric() || " _s".contains(character));
+    AD_HEADINGS.iter().find(|(_, names)| names.contains(&name)).map(|(field, _)| *field)
+}
+
+fn unsafe_negatives(run: &Run, changes: &[Change]) -> Vec<String> {
+    let recalled = Recalled::from_sources(&run.sources);
+    let negatives = changes.iter().filter_map(|change| match change {
+        Change::AddNegative(negative) if !recalled.overrides(negative) => Some(negative),
+        _ => None,
+    });
+    let negatives: Vec<&Negative> = negatives.collect();
+    let added = changes.iter().filter_map(|change| match change {
+        Change::AddKeyword(keyword) => Some(keyword),
+        _ => None,
+    });
+    let objections = guard(&run.sources, &brand_words(run), &negatives).into_iter();
+    let objections =
+        objections.zip(analysis::guard_new_keywords(&added.collect_vec(), &negatives)).map(|(old, new)| old.or(new));
+    let refusal = |(negative, objection): (&&Negative, Option<analysis::Objection>)| {
+        let (negative, reason) = (negative.match_type.notation(&negative.text), objection?.words(run.lang));
+        Some(say!(run.lang, "the negative {negative} is refused: {reason}", "否定关键字 {negative} 被拒绝：{reason}"))
+    };
+    negatives.iter().zip(objections).filter_map(refusal).collect()
+}
+
+/// Google Ads Editor answers a name that it does not know by creating an enabled campaign.
+fn unknown_campaigns(run: &Run, changes: &[Change]) -> Vec<String> {
+    let mut known = analysis::campaigns(&run.sources);
+    if known.is_empty() {
+        return Vec::new();
+    }
+    known.extend(
+        changes.iter().filter(|change| matches!(change, Change::CreateCampaign(_))).filter_map(Change::campaign),
+    );
+    let unknown = changes.iter().filter_map(Change::campaign).filter(|name| !known.contains(name));
+    let fault = |name| {
+        say!(
+            run.lang,
+            "a change names the campaign “{name}”, which the account data lacks: copy its name exactly, or create it",
+            "更改中的广告系列“{name}”不在账户数据中：请照抄其名称，或先创建它"
+        )
+    };
+    unknown.map(fault).collect()
+}

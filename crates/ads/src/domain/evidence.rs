@@ -1,0 +1,44 @@
+//! Check A: the kinds of evidence that a task cannot do without.
+
+use dudufu_evidence::Origin;
+use dudufu_knowledge::LAUNCH_PLAYBOOK;
+use dudufu_workflow::Run;
+use dudufu_workflow::triage::{Job, Level, Trigger};
+
+use crate::analysis::has_account_data;
+
+pub fn missing(run: &Run) -> Vec<String> {
+    let (triage, abouts) = (&run.triage, || run.sources.values().map(|source| &source.about));
+    let is_cold_start = triage.triggers.contains(&Trigger::ColdStart);
+    let is_audit = triage.triggers.contains(&Trigger::Audit) && triage.job != Job::Launch;
+    let is_cross_check = triage.level == Level::T6 || triage.triggers.contains(&Trigger::ThreeSources);
+    let has = |origin| abouts().any(|about| about.origin == origin);
+    let kinds = [
+        (
+            (is_audit || is_cross_check) && !has_account_data(run.sources.values()),
+            "no account data was collected: give a Google Ads export with `--input`, such as the Search terms report, or sign in with `dudufu ads login`",
+            "未收集到账户数据：请用 `--input` 提供 Google Ads 导出文件（如搜索字词报告），或用 `dudufu ads login` 登录",
+        ),
+        (
+            (is_cold_start || is_cross_check) && !has(Origin::Search),
+            "no web search result was collected: this task needs one, and a provider under `[search]` in dudufu.toml",
+            "未收集到网页搜索结果：此任务需要搜索，并需在 dudufu.toml 的 `[search]` 中配置搜索服务",
+        ),
+        (
+            is_cross_check && !has(Origin::Knowledge),
+            "nothing was read from the knowledge base",
+            "未读取知识库中的任何内容",
+        ),
+        (
+            is_cold_start
+                && !abouts().any(|about| about.origin == Origin::Knowledge && about.name.ends_with(LAUNCH_PLAYBOOK)),
+            "the launch playbook was not read: it is `strategies/launch-playbook.md` in the knowledge base",
+            "未读取启动手册：即知识库中的 `strategies/launch-playbook.md`",
+        ),
+    ];
+    kinds
+        .into_iter()
+        .filter(|(is_missing, ..)| *is_missing)
+        .map(|(_, en, zh)| run.lang.pick(en, zh).to_owned())
+        .collect()
+}
