@@ -30,3 +30,13 @@ node_env() {
   npm install --prefix "$folder" --no-audit --no-fund --loglevel=error "$@" > /dev/null
   echo "$*" > "$folder/.installed"
 }
+
+# conda_env NAME PACKAGE…: programs from conda-forge in $CI_TOOLS/NAME/bin. Needs micromamba.
+conda_env() {
+  local folder="$CI_TOOLS/$1"
+  shift
+  [ "$(cat "$folder/.installed" 2> /dev/null)" = "$*" ] && return
+  rm -rf "$folder"
+  micromamba create -q -y -p "$folder" -c conda-forge "$@" > /dev/null
+  echo "$*" > "$folder/.installed"
+}
