@@ -3,7 +3,6 @@
 use dudufu_evidence::{Column, Table, TableError, Texts};
 use indexmap::IndexMap;
 
-use super::values::recode;
 use crate::table::{Kind, choice, col};
 
 /// Headers that are read here and then give way to our own columns.
@@ -113,7 +112,7 @@ fn implied(kind: Kind, table: &Table) -> Vec<(&'static str, Texts)> {
     let keywords = table.texts(NEGATIVE_KEYWORD).or(table.texts(col::KEYWORD));
     match (kind, keywords) {
         (Kind::Negatives, Some(keywords)) => columns.extend(negatives(table, keywords)),
-        (_, Some(keywords)) => columns.push((col::KEYWORD, recode(keywords, |keyword| bare(keyword).0))),
+        (_, Some(keywords)) => columns.push((col::KEYWORD, keywords.map_values(|keyword| bare(keyword).0))),
         _ => {}
     }
     if let (Kind::Keywords | Kind::Negatives, Some(keywords)) = (kind, keywords) {

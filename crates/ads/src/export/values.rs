@@ -31,7 +31,7 @@ pub fn table(sheet: &Sheet, header: &Header, cells: Cells) -> Result<Table, Caus
             continue;
         }
         let values = match field.column {
-            None => recode(&typed, |value| cells.reader.notation.with_point(value).into_owned()),
+            None => typed.map_values(|value| cells.reader.notation.with_point(value).into_owned()),
             Some(_) => respell(field, typed, header)
                 .map_err(|(value, problem)| locate(sheet, header, field, &value, problem))?,
         };
@@ -60,16 +60,7 @@ fn respell(field: &Field, typed: Texts, header: &Header) -> Result<Texts, (Strin
         _ => return Ok(typed),
     };
     let mut spelt = spelt.into_iter();
-    Ok(recode(&typed, |_| spelt.next().unwrap_or_default()))
-}
-
-/// Calls `change` once for each distinct value, in order.
-pub fn recode(texts: &Texts, change: impl FnMut(&str) -> String) -> Texts {
-    let changed: Vec<String> = texts.values().map(change).collect();
-    if changed.iter().eq(texts.values()) {
-        return texts.clone();
-    }
-    (0..texts.len()).map(|row| changed.get(texts.code(row) as usize).map_or("", String::as_str)).collect()
+    Ok(typed.map_values(|_| spelt.next().unwrap_or_default()))
 }
 
 fn currency_code(cell: &str) -> Result<String, (String, Problem)> {

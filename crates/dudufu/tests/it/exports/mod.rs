@@ -25,3 +25,14 @@ fn a_bad_cell_is_bad_input() {
     hint: correct the cell, or empty it if the value is unknown
     ");
 }
+
+#[test]
+fn ad_text_is_checked_against_the_market() {
+    let check = |market| {
+        Sandbox::new().run(&["ads", "check-copy", "--headline", "Online Casino", "--market", market, "--json"])
+    };
+    assert_eq!(check("sa").exits(1).json()["violations"][0]["rule"], "gambling-barred");
+    assert_eq!(check("us").exits(1).json()["violations"][0]["needs_person"], true);
+    let sound = Sandbox::new().run(&["ads", "check-copy", "--headline", "Tents", "--json"]);
+    assert_eq!(sound.exits(0).json(), json!({"violations": []}));
+}
