@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use dudufu_text::Lang;
 
-use crate::commands::{ads, changes, check, console, contracts, gate, runs, serve, workspace};
+use crate::commands::{ads, changes, check, console, contracts, gate, install, runs, serve, workspace};
 use crate::context::Context;
 use crate::output::Exit;
 
@@ -47,6 +47,8 @@ enum Command {
     Contracts(contracts::Command),
     #[command(flatten)]
     Gate(gate::Command),
+    #[command(flatten)]
+    Install(install::Command),
 }
 
 impl Cli {
@@ -62,6 +64,7 @@ impl Cli {
             Command::Console(command) => command.run(&context),
             Command::Contracts(command) => command.run(&context),
             Command::Gate(command) => command.run(&context),
+            Command::Install(command) => command.run(&context),
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod check;
 pub mod console;
 pub mod contracts;
 pub mod gate;
+pub mod install;
 pub mod runs;
 pub mod serve;
 pub mod workspace;
