@@ -1,11 +1,36 @@
 //! What a person reads at each point of a run, wherever they answer it.
 
+use dudufu_evidence::Sources;
+use dudufu_report::Report;
 use dudufu_text::{Lang, say};
 use itertools::Itertools;
 
 use crate::archive::{Evidence, Output, StageRecord, one_line};
 use crate::triage::Trigger;
 use crate::{Archive, Files, Pause, Role, Status};
+
+impl Archive {
+    /// Renders the run's report, as in `archive.report(&sources, lang, |report| report.html())`.
+    pub fn report<T>(&self, sources: &Sources, lang: Lang, render: impl FnOnce(Report<'_>) -> T) -> T {
+        let skipped: Vec<String> = self.skipped().iter().map(|skipped| skipped.line.clone()).collect();
+        render(Report {
+            task: &self.task,
+            project: &self.project,
+            id: &self.id,
+            time: self.ended.unwrap_or(self.created),
+            lang,
+            status: self.status.word(lang),
+            approved: self.approved().is_some(),
+            verdict: self.verdict.as_ref().map(|verdict| &*verdict.text),
+            failure: self.failure.as_deref(),
+            items: self.deliverable.as_ref().map_or(&[], |deliverable| &deliverable.items),
+            not_checked: self.deliverable.as_ref().map_or(&[], |deliverable| &deliverable.not_checked),
+            skipped: &skipped,
+            cautions: self.cautions(),
+            sources,
+        })
+    }
+}
 
 /// Why the protocol is suggested, and what it would read.
 pub fn suggestion(archive: &Archive) -> String {
@@ -66,14 +91,16 @@ pub fn heading(stage: &StageRecord, lang: Lang) -> String {
     format!("{} ({}, {seconds:.1} s{tokens})", stage_name(stage.role, lang), stage.agent)
 }
 
-/// A stage's output, less the deliverable, which [`Archive::report`] shows.
+/// A stage's output, less the deliverable, which a report shows.
 pub fn output(archive: &Archive, stage: &StageRecord) -> String {
     let lang = archive.lang;
     match &stage.output {
         None => String::new(),
         Some(Output::Evidence(evidence)) => collected(archive, evidence),
         Some(Output::Draft(written)) => {
-            written.skipped.iter().map(|skipped| format!("{}\n    {}", skipped.line, skipped.reason)).join("\n")
+            let skipped = written.skipped.iter().map(|skipped| format!("{}\n    {}", skipped.line, skipped.reason));
+            let cautions = written.cautions.iter().map(|what| say!(lang, "To confirm: {what}", "请确认：{what}"));
+            skipped.chain(cautions).join("\n")
         }
         Some(Output::Review(verdict)) if verdict.approved || archive.pause.is_none() => verdict.text.clone(),
         Some(Output::Review(verdict)) => {

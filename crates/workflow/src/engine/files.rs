@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use dudufu_evidence::Sources;
 use tempfile::NamedTempFile;
 
 use super::Engine;
@@ -40,6 +41,13 @@ impl Engine {
         if !files.archive.exists() {
             let json = serde_json::to_vec_pretty(archive).map_err(|error| Error::Damaged(error.to_string()))?;
             write_whole(&files.archive, &json)?;
+        }
+        if !files.report.exists() {
+            let sources = match archive.deliverable {
+                Some(_) => self.store.sources(archive).await?,
+                None => Sources::new(),
+            };
+            write_whole(&files.report, archive.report(&sources, archive.lang, |report| report.html()).as_bytes())?;
         }
         Ok(())
     }
