@@ -1,6 +1,6 @@
 //! What a person reads at each point of a run, wherever they answer it.
 
-use dudufu_evidence::Sources;
+use dudufu_evidence::{Sources, group_digits};
 use dudufu_report::Report;
 use dudufu_text::{Lang, say};
 use itertools::Itertools;
@@ -137,15 +137,12 @@ fn size(kind: Option<&str>, rows: Option<usize>, lang: Lang) -> String {
         return String::new();
     };
     let kind = kind.map(|kind| kind.replace('_', " ") + lang.pick(", ", "，")).unwrap_or_default();
-    let (noun, rows) = (if rows == 1 { "row" } else { "rows" }, thousands(rows as u64));
+    let (noun, rows) = (if rows == 1 { "row" } else { "rows" }, thousands(rows));
     say!(lang, " ({kind}{rows} {noun})", "（{kind}{rows} 行）")
 }
 
-fn thousands(number: u64) -> String {
-    match number / 1_000 {
-        0 => number.to_string(),
-        above => format!("{},{:03}", thousands(above), number % 1_000),
-    }
+fn thousands(number: impl ToString) -> String {
+    group_digits(&number.to_string())
 }
 
 /// How the run stands, where its files are, and what to do next.

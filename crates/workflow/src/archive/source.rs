@@ -1,6 +1,6 @@
 //! What an archive keeps of a source. The ledger has its bytes.
 
-use dudufu_evidence::{About, Origin};
+use dudufu_evidence::About;
 use dudufu_text::{Lang, say};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -49,17 +49,8 @@ pub struct Stored {
 
 /// `[source: …]`, in Chinese `【来源: …】`.
 pub fn tag(about: &About, lang: Lang) -> String {
-    let origin = match about.origin {
-        Origin::File => lang.pick("file", "文件"),
-        Origin::Account => lang.pick("account data", "账户数据"),
-        Origin::Registry => lang.pick("registry", "项目注册表"),
-        Origin::Site => lang.pick("own site", "自有网站"),
-        Origin::Knowledge => lang.pick("knowledge base", "知识库"),
-        Origin::Skill => lang.pick("skill", "技能"),
-        Origin::Search => lang.pick("web search", "网络搜索"),
-        Origin::Page => lang.pick("web page", "网页"),
-        Origin::Analysis => lang.pick("analysis", "分析"),
-    };
+    let origin = about.origin.words();
+    let origin = lang.pick(origin.en, origin.zh);
     let url = about.url.as_ref().filter(|url| **url != about.name);
     let words = one_line(&[Some(&about.name), url, about.dialect.as_ref()].into_iter().flatten().join(" · "));
     say!(lang, "[source: {origin} {words}]", "【来源: {origin} {words}】")

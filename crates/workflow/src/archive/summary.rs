@@ -41,7 +41,7 @@ impl Summary {
             proven: items.iter().filter(|item| item.standing == Standing::Proven).count(),
             changes: archive.deliverable.as_ref().map_or(0, |deliverable| deliverable.changes.len()),
             actions: actions.len(),
-            headline: trouble.or(actions.first().map(|item| &item.text)).cloned(),
+            headline: trouble.or(actions.first().map(|item| &item.text)).map(|text| super::one_line(text)),
         }
     }
 

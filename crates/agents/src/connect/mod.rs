@@ -1,0 +1,73 @@
+//! Sets the user's own agent up with dudufu's MCP server and skill, and denies it what only a person may do.
+//! All else in its settings is kept, and connecting twice changes nothing.
+
+mod hosts;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use crate::Program;
+
+/// Commands that approve, answer pauses, or make a credential that can.
+const FOR_PEOPLE: [&str; 8] = ["approvals", "console", "keys", "run", "runs resume", "serve", "worker", "connect"];
+
+/// All paths are absolute.
+pub struct Connection {
+    pub workspace: PathBuf,
+    pub executable: PathBuf,
+    pub config: PathBuf,
+}
+
+impl Connection {
+    /// Returns the files that it wrote. If any existing one cannot be understood, none is touched.
+    pub fn set_up(&self, program: Program) -> io::Result<Vec<PathBuf>> {
+        let files = match program {
+            Program::ClaudeCode => hosts::claude_code(self)?,
+            Program::Codex => hosts::codex(self)?,
+            Program::Hermes => hosts::hermes(self, &program.home()?)?,
+        };
+        for (path, text) in &files {
+            let folder = std::fs::create_dir_all(path.parent().unwrap_or(path));
+            folder.and_then(|()| std::fs::write(path, text)).map_err(|cause| in_file(path, cause))?;
+        }
+        Ok(files.into_iter().map(|(path, _)| path).collect())
+    }
+
+    fn arguments(&self) -> [String; 3] {
+        ["mcp".to_owned(), "--config".to_owned(), self.config.display().to_string()]
+    }
+}
+
+fn skill(folder: &Path) -> (PathBuf, String) {
+    let front = "---\nname: dudufu\ndescription: Use for any Google Ads task, such as an audit, a launch, keywords, ad \
+                 copy or budgets, and when the user says dudufu, three-stage, 都督府 or 三阶段.\n---\n\n";
+    (folder.join("skills/dudufu/SKILL.md"), [front, crate::host::INSTRUCTIONS].concat())
+}
+
+pub(crate) fn read_or_empty(path: &Path) -> io::Result<String> {
+    match std::fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => Err(in_file(path, error)),
+        Ok(bytes) => dudufu_text::decode(&bytes).map(String::from).map_err(|cause| in_file(path, cause)),
+    }
+}
+
+fn read_json(path: &Path) -> io::Result<Map<String, Value>> {
+    let text = read_or_empty(path)?;
+    if text.trim().is_empty() {
+        Ok(Map::new())
+    } else {
+        serde_json::from_str(&text).map_err(|cause| in_file(path, cause))
+    }
+}
+
+pub(crate) fn read_yaml(path: &Path) -> io::Result<Map<String, Value>> {
+    let read: Option<_> = serde_saphyr::from_str(&read_or_empty(path)?).map_err(|cause| in_file(path, cause))?;
+    Ok(read.unwrap_or_default())
+}
+
+fn in_file(path: &Path, cause: impl std::fmt::Display) -> io::Error {
+    io::Error::other(format!("{}: {cause}", path.display()))
+}

@@ -1,0 +1,189 @@
+//! Another agent program, started headless with one stage's tools and none of its own.
+
+mod claude;
+mod codex;
+mod hermes;
+
+use std::any::Any;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Output, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use dudufu_workflow::{Agent, AgentError, HandIn, Stage, Usage};
+use schemars::JsonSchema;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+use crate::{model, prompt, words};
+
+/// The stage's credential reaches the program in this variable, and so is never in a file or an argument.
+const KEY_VARIABLE: &str = "DUDUFU_STAGE_KEY";
+const ERROR_CHARACTERS: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Program {
+    ClaudeCode,
+    Codex,
+    Hermes,
+}
+
+/// Serves one stage's tools over MCP.
+#[async_trait]
+pub trait Publisher: Send + Sync {
+    async fn publish(&self, stage: &Stage) -> io::Result<Endpoint>;
+}
+
+pub struct Endpoint {
+    pub url: String,
+    pub token: SecretString,
+    /// Dropping it closes the endpoint.
+    pub server: Box<dyn Any + Send + Sync>,
+}
+
+pub struct External {
+    pub program: Program,
+    /// Replaces the program's usual name on the `PATH`.
+    pub command: Option<PathBuf>,
+    pub model: Option<String>,
+    pub time: Duration,
+    pub publisher: Arc<dyn Publisher>,
+}
+
+/// What a program is started for.
+struct Job<'a> {
+    url: &'a str,
+    instructions: String,
+    brief: String,
+}
+
+struct Launch {
+    input: String,
+    /// The program's home for this one stage.
+    home: Option<TempDir>,
+}
+
+/// What a program says when it ends.
+#[derive(Default)]
+struct Ending {
+    words: String,
+    usage: Usage,
+}
+
+impl Program {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::Hermes => "hermes",
+        }
+    }
+
+    fn command(self) -> &'static Path {
+        Path::new(if self == Self::ClaudeCode { "claude" } else { self.name() })
+    }
+
+    /// Where the user's own settings and login are.
+    pub fn home(self) -> io::Result<PathBuf> {
+        let (variable, folder) = match self {
+            Self::ClaudeCode => ("CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Codex => ("CODEX_HOME", ".codex"),
+            Self::Hermes => ("HERMES_HOME", ".hermes"),
+        };
+        let set = std::env::var_os(variable).filter(|home| !home.is_empty()).map(PathBuf::from);
+        let home = set.or_else(|| Some(std::env::home_dir()?.join(folder)));
+        std::path::absolute(home.ok_or_else(|| io::Error::other(format!("set {variable}: there is no home folder")))?)
+    }
+}
+
+#[async_trait]
+impl Agent for External {
+    fn name(&self) -> String {
+        self.program.name().to_owned()
+    }
+
+    fn reads_instructions(&self) -> bool {
+        true
+    }
+
+    async fn play(&self, stage: &Stage) -> Result<(), AgentError> {
+        let name = self.program.name();
+        let Ok(output) = tokio::time::timeout(self.time, self.start(stage)).await else {
+            return model::reached(stage, "timeout_seconds", self.time.as_secs());
+        };
+        let output = output.map_err(|error| {
+            AgentError::Unavailable(format!(
+                "cannot start {name}: {error}\nhint: install it, or give its path as `command` under [agents]"
+            ))
+        })?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let ending = match self.program {
+            Program::ClaudeCode => claude::ending(&printed),
+            Program::Codex => codex::ending(&printed),
+            Program::Hermes => Ending { words: printed.into_owned(), ..Ending::default() },
+        };
+        stage.spend(ending.usage);
+        if output.status.success() {
+            words::hand_in(stage, &ending.words).await;
+        } else if stage.handed_in() == HandIn::Nothing {
+            let said = format!("{}\n{}", String::from_utf8_lossy(&output.stderr).trim(), ending.words.trim());
+            let last: String = said.chars().skip(said.chars().count().saturating_sub(ERROR_CHARACTERS)).collect();
+            return Err(AgentError::Unavailable(format!("{name} ended with {}: {}", output.status, last.trim())));
+        }
+        Ok(())
+    }
+}
+
+impl External {
+    async fn start(&self, stage: &Stage) -> io::Result<Output> {
+        let endpoint = self.publisher.publish(stage).await?;
+        let job =
+            Job { url: &endpoint.url, instructions: prompt::instructions(stage.role()), brief: prompt::brief(stage) };
+        // An empty folder holds no project instructions, and nothing to read.
+        let folder = TempDir::new()?;
+        let mut command = Command::new(self.command.as_deref().unwrap_or(self.program.command()));
+        let launch = match self.program {
+            Program::ClaudeCode => claude::prepare(&mut command, job),
+            Program::Codex => codex::prepare(&mut command, job)?,
+            Program::Hermes => hermes::prepare(&mut command, job)?,
+        };
+        command.args(self.model.iter().flat_map(|model| ["--model", model]));
+        command.env(KEY_VARIABLE, endpoint.token.expose_secret()).current_dir(folder.path()).kill_on_drop(true);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let stdin = child.stdin.take();
+        let feed = async {
+            if let Some(mut stdin) = stdin {
+                // A program that leaves without reading explains itself in its exit status.
+                let _ = stdin.write_all(launch.input.as_bytes()).await;
+            }
+        };
+        let ((), output) = tokio::join!(feed, child.wait_with_output());
+        drop(launch.home);
+        output
+    }
+}
+
+/// A home for one stage that shares the user's login and nothing else. The link lets the program renew it in place.
+fn borrowed_home(own: &Path, within: &str, login: &str) -> io::Result<TempDir> {
+    std::fs::create_dir_all(own.join(within))?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let home = builder.prefix("dudufu-").tempdir_in(own.join(within))?;
+    if let Ok(file) = own.join(login).canonicalize() {
+        std::fs::hard_link(file, home.path().join(login))?;
+    }
+    Ok(home)
+}
+
+fn tokens(usage: Option<&Value>, inputs: &[&str]) -> Usage {
+    let count = |name: &&str| usage.and_then(|usage| usage.get(name)?.as_u64()).unwrap_or(0);
+    Usage { input_tokens: inputs.iter().map(count).sum(), output_tokens: count(&"output_tokens") }
+}

@@ -1,0 +1,255 @@
+//! The user's own agent plays the Researcher and the Executor, and the user answers the pauses in its prompt.
+//! It never reviews: its context wrote the draft.
+
+mod desk;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use dudufu_contract::Tool;
+use dudufu_gateway::{Caller, Request};
+use dudufu_knowledge::Workspace;
+use dudufu_workflow::{
+    Agent, AgentError, Answer, Archive, Cast, Claim, Engine, Error, HandIn, Parts, Pause, Progress, Role, Stage, show,
+};
+use itertools::Itertools;
+use serde_json::Value;
+use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::prompt;
+
+pub const INSTRUCTIONS: &str = include_str!("../../prompts/host.md");
+const ROUTE: &str = "run.host";
+/// How much of a report goes into a reply. The files have all of it.
+const REPORT_CHARACTERS: usize = 20_000;
+
+pub struct Host {
+    engine: Arc<Engine>,
+    caller: Arc<Caller>,
+    /// The address of a run's page in the console, less its id.
+    console: String,
+    state: Mutex<State>,
+}
+
+#[derive(Debug)]
+pub enum Reply {
+    /// For the model.
+    Text(String),
+    Error(String),
+    /// For the person. Their answer goes to [`Host::answer`], which no tool leads to.
+    Ask {
+        question: String,
+        message: String,
+    },
+}
+
+struct State {
+    handed_over: mpsc::UnboundedReceiver<Handover>,
+    current: Option<Current>,
+}
+
+/// Held through the pauses too, so that an answer given elsewhere leaves the next stage to this agent.
+struct Current {
+    claim: Arc<Claim>,
+    advancing: Option<AbortOnDropHandle<Result<Archive, Error>>>,
+    playing: Option<Handover>,
+}
+
+/// A stage, which ends when this is dropped.
+struct Handover {
+    stage: Stage,
+    _done: oneshot::Sender<()>,
+}
+
+struct HostsAgent(mpsc::UnboundedSender<Handover>);
+
+#[async_trait]
+impl Agent for HostsAgent {
+    fn name(&self) -> String {
+        "host".to_owned()
+    }
+
+    fn reads_instructions(&self) -> bool {
+        true
+    }
+
+    async fn play(&self, stage: &Stage) -> Result<(), AgentError> {
+        let (done, ended) = oneshot::channel();
+        if self.0.send(Handover { stage: stage.clone(), _done: done }).is_ok() {
+            let _ = ended.await;
+        }
+        match stage.handed_in() {
+            HandIn::Nothing => Err(AgentError::Unavailable("the agent left before handing in its work".to_owned())),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Host {
+    pub fn new(parts: Parts, workspace: Arc<Workspace>, console: String) -> Self {
+        let (hand_over, handed_over) = mpsc::unbounded_channel();
+        let cast = Cast { reviewer: parts.cast.reviewer.clone(), ..Cast::of(Arc::new(HostsAgent(hand_over))) };
+        let engine = Arc::new(Engine::new(Parts { cast, ..parts }));
+        engine
+            .gateway()
+            .add_builtin(desk::OPENAPI, Arc::new(desk::Desk { engine: Arc::downgrade(&engine), workspace }));
+        engine.gateway().add_builtin_route(ROUTE, &["host.*"]);
+        Self {
+            engine,
+            caller: Arc::new(caller(ROUTE)),
+            console,
+            state: Mutex::new(State { handed_over, current: None }),
+        }
+    }
+
+    /// The list never changes, since some hosts read it only once. The gate refuses another stage's tools.
+    pub fn tools(&self) -> Vec<Arc<Tool>> {
+        let routes = [ROUTE, Role::Researcher.route(), Role::Executor.route()];
+        let lists = routes.into_iter().filter_map(|route| self.engine.gateway().tools(&caller(route)).ok());
+        lists.flat_map(|tools| tools.to_vec()).unique_by(|tool| tool.name.clone()).collect()
+    }
+
+    pub async fn call(&self, tool: &str, arguments: &[u8]) -> Reply {
+        let gateway = self.engine.gateway();
+        if !gateway.tools(&self.caller).is_ok_and(|tools| tools.iter().any(|own| own.name == tool)) {
+            return self.call_in_stage(tool, arguments).await;
+        }
+        let reply = gateway.call(&self.caller, Request::new(tool, arguments)).await;
+        match (reply.reason, reply.result.and_then(|result| serde_json::from_str::<Value>(result.get()).ok())) {
+            (None, Some(result)) => match result.get("run").and_then(Value::as_str) {
+                Some(run) => self.go_on(run).await,
+                None => Reply::Text(result.to_string()),
+            },
+            (reason, _) => Reply::Error(reason.map(|reason| reason.message).unwrap_or_default()),
+        }
+    }
+
+    /// What the person typed in answer to `question`.
+    pub async fn answer(&self, question: &str, line: &str) -> Reply {
+        let (run, turn) = split(question);
+        let answered = async {
+            let pause = self.engine.store().archive(run).await?.pause.ok_or_else(|| Error::MovedOn(run.to_owned()))?;
+            self.engine.answer(run, turn, Answer::read(line, &pause)).await
+        };
+        match answered.await {
+            Ok(_) | Err(Error::MovedOn(_)) => self.go_on(run).await,
+            Err(Error::Refused(message)) => Reply::Ask { question: question.to_owned(), message },
+            Err(error) => Reply::Error(error.to_string()),
+        }
+    }
+
+    /// The person declined or closed the prompt, or the host has none. The run keeps waiting.
+    pub async fn unanswered(&self, question: &str) -> Reply {
+        let (run, _) = split(question);
+        let shown = match self.engine.store().archive(run).await {
+            Ok(archive) => self.pause_message(&archive).await,
+            Err(error) => return Reply::Error(error.to_string()),
+        };
+        Reply::Text(format!(
+            "{shown}\n\nRun {run} waits for the user, and no tool can answer for them. Show them the above. They can \
+             answer at {}{run} (after `dudufu console`), or with `dudufu runs resume {run}` in their own terminal. \
+             When they say that they have, call `continue_run`.",
+            self.console
+        ))
+    }
+
+    async fn call_in_stage(&self, tool: &str, arguments: &[u8]) -> Reply {
+        let playing = |state: &State| Some(state.current.as_ref()?.playing.as_ref()?.stage.clone());
+        let Some(stage) = playing(&*self.state.lock().await) else {
+            return Reply::Error(
+                "No stage is open. Call `start_run`, or `continue_run` for a run that waits.".to_owned(),
+            );
+        };
+        let submitted = tool == stage.role().submit_tool();
+        match stage.call_json(tool, arguments).await {
+            Ok(_) if submitted && stage.handed_in() == HandIn::Whole => self.go_on(&stage.run().id).await,
+            Ok(result) if submitted => Reply::Text(format!("{result}\nTo let it stand, call `continue_run`.")),
+            Ok(result) => Reply::Text(result.to_string()),
+            Err(refusal) => Reply::Error(refusal.message),
+        }
+    }
+
+    async fn go_on(&self, run: &str) -> Reply {
+        self.next_step(run).await.unwrap_or_else(|error| Reply::Error(error.to_string()))
+    }
+
+    /// Goes on to whatever needs the agent or the person next.
+    async fn next_step(&self, run: &str) -> Result<Reply, Error> {
+        let mut state = self.state.lock().await;
+        let State { handed_over, current: place } = &mut *state;
+        let current = match place.take().filter(|current| current.claim.run() == run) {
+            Some(current) => place.insert(current),
+            None => {
+                while handed_over.try_recv().is_ok() {}
+                place.insert(Current { claim: Arc::new(self.engine.claim(run).await?), advancing: None, playing: None })
+            }
+        };
+        let is_open = current.advancing.as_ref().is_some_and(|task| !task.is_finished());
+        if let Some(playing) = current.playing.take().filter(|it| is_open && it.stage.handed_in() == HandIn::Nothing) {
+            return Ok(briefing(&current.playing.insert(playing).stage));
+        }
+        let advancing = current.advancing.get_or_insert_with(|| {
+            let (claim, quiet): (_, Progress) = (current.claim.clone(), Arc::new(|_, _| {}));
+            AbortOnDropHandle::new(tokio::spawn(async move { claim.advance(&quiet).await }))
+        });
+        let advanced = tokio::select! {
+            Some(handover) = handed_over.recv() => return Ok(briefing(&current.playing.insert(handover).stage)),
+            advanced = advancing => advanced,
+        };
+        current.advancing = None;
+        let archive = advanced.map_err(|error| Error::Damaged(error.to_string()))??;
+        let message = self.pause_message(&archive).await;
+        Ok(match &archive.pause {
+            Some(Pause::Interrupted(_)) => Reply::Error(format!("{message}\nCall `continue_run` to try again.")),
+            Some(_) => Reply::Ask { question: format!("{run} {}", archive.turn()), message },
+            None => {
+                *place = None;
+                Reply::Text(format!(
+                    "{}\n\n{message}\nShow the user this report as it is.",
+                    self.report(&archive).await
+                ))
+            }
+        })
+    }
+
+    async fn pause_message(&self, archive: &Archive) -> String {
+        match &archive.pause {
+            Some(pause @ Pause::Start) => {
+                format!("{}\n{}", show::suggestion(archive), show::question(pause, archive.lang))
+            }
+            Some(pause @ Pause::After(role)) => {
+                let draft = if *role == Role::Executor { self.report(archive).await } else { String::new() };
+                let output = archive.stages.last().map(|stage| show::output(archive, stage)).unwrap_or_default();
+                format!("{draft}\n{output}\n{}", show::question(pause, archive.lang)).trim().to_owned()
+            }
+            _ => show::ending(archive, self.engine.files(archive).as_ref()),
+        }
+    }
+
+    async fn report(&self, archive: &Archive) -> String {
+        match (&archive.deliverable, self.engine.store().sources(archive).await) {
+            (None, _) => String::new(),
+            (_, Err(error)) => error.to_string(),
+            (_, Ok(sources)) => archive
+                .report(&sources, archive.lang, |report| report.markdown())
+                .chars()
+                .take(REPORT_CHARACTERS)
+                .collect(),
+        }
+    }
+}
+
+fn briefing(stage: &Stage) -> Reply {
+    Reply::Text(format!("Run {}.\n\n{}\n{}", stage.run().id, prompt::instructions(stage.role()), prompt::brief(stage)))
+}
+
+fn caller(route: &str) -> Caller {
+    Caller { id: "host".to_owned(), route: route.to_owned(), subject: None, run: None }
+}
+
+/// A question's id is its run and its turn.
+fn split(question: &str) -> (&str, usize) {
+    let (run, turn) = question.split_once(' ').unwrap_or_default();
+    (run, turn.parse().unwrap_or(usize::MAX))
+}

@@ -1,0 +1,134 @@
+//! A tool-calling loop over a model's API, bounded in steps, tokens and time.
+
+mod service;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use dudufu_text::say;
+use dudufu_workflow::{Agent, AgentError, HandIn, Stage};
+use genai::chat::{ChatMessage, ChatRequest, Tool, ToolCall, ToolResponse};
+use serde_json::Value;
+
+pub use service::{Provider, Service};
+
+use crate::{prompt, words};
+
+/// How often a model may hand in work of which a part was left out.
+const MAX_HAND_INS: u32 = 3;
+/// How many replies in a row may call no tool.
+const MAX_IDLE_REPLIES: u32 = 3;
+const MAX_CALLS_IN_A_REPLY: usize = 32;
+
+/// For one stage.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub steps: u32,
+    pub tokens: u64,
+    pub time: Duration,
+}
+
+pub struct Model {
+    pub service: Service,
+    pub limits: Limits,
+}
+
+#[async_trait]
+impl Agent for Model {
+    fn name(&self) -> String {
+        self.service.model.clone()
+    }
+
+    fn reads_instructions(&self) -> bool {
+        true
+    }
+
+    /// Each stage is a new conversation, so a Reviewer never sees how the draft came about.
+    async fn play(&self, stage: &Stage) -> Result<(), AgentError> {
+        tokio::time::timeout(self.limits.time, self.converse(stage))
+            .await
+            .unwrap_or_else(|_| reached(stage, "timeout_seconds", self.limits.time.as_secs()))
+    }
+}
+
+impl Model {
+    async fn converse(&self, stage: &Stage) -> Result<(), AgentError> {
+        let (connection, submit) = (self.service.connect()?, stage.role().submit_tool());
+        let tools = stage.tools()?.into_iter().map(|tool| {
+            Tool::new(self.service.provider.sent_name(&tool.name))
+                .with_description(dudufu_guidance::describe(&tool))
+                .with_schema(Value::Object((**tool.input_schema()).clone()))
+        });
+        let mut request = ChatRequest::from_user(prompt::brief(stage))
+            .with_system(prompt::instructions(stage.role()))
+            .with_tools(tools);
+        let (mut tokens, mut hand_ins, mut idle) = (0_u64, 0, 0);
+        for _ in 0..self.limits.steps {
+            if tokens >= self.limits.tokens {
+                return reached(stage, "max_tokens", self.limits.tokens);
+            }
+            stage.progress(&say!(stage.run().lang, "thinking ({tokens} tokens)", "思考中（{tokens} tokens）"));
+            let (content, usage) = connection.chat(&request).await?;
+            stage.spend(usage);
+            tokens = tokens.saturating_add(usage.total());
+
+            let calls: Vec<ToolCall> = content.tool_calls().into_iter().cloned().collect();
+            let said = content.joined_texts().unwrap_or_default();
+            if !content.is_empty() {
+                request.messages.push(ChatMessage::assistant(content));
+            }
+            if calls.is_empty() {
+                idle += 1;
+                if stage.handed_in() != HandIn::Nothing {
+                    return Ok(());
+                }
+                let result = words::hand_in(stage, &said).await;
+                let reminder = || format!("Nothing is handed in yet. Use the tools, and end by calling `{submit}`.");
+                request.messages.push(ChatMessage::user(result.unwrap_or_else(reminder)));
+            } else {
+                idle = 0;
+                hand_ins += u32::from(calls.iter().any(|call| call.fn_name == submit));
+                request.messages.push(self.answer(stage, &calls).await.into());
+            }
+            match stage.handed_in() {
+                HandIn::Whole => return Ok(()),
+                HandIn::Flawed if hand_ins >= MAX_HAND_INS => return Ok(()),
+                _ if idle >= MAX_IDLE_REPLIES => return Ok(()),
+                _ => {}
+            }
+        }
+        reached(stage, "max_steps", self.limits.steps.into())
+    }
+
+    /// In order, so that the ids of new sources do not depend on timing.
+    async fn answer(&self, stage: &Stage, calls: &[ToolCall]) -> Vec<ToolResponse> {
+        let mut responses = Vec::new();
+        for call in calls {
+            let text = if responses.len() < MAX_CALLS_IN_A_REPLY {
+                let arguments = match &call.fn_arguments {
+                    Value::String(as_written) => as_written.clone(),
+                    Value::Null => String::new(),
+                    parsed => parsed.to_string(),
+                };
+                let tool = self.service.provider.own_name(&call.fn_name);
+                words::reply(stage.call_json(tool, arguments.as_bytes()).await)
+            } else {
+                format!("Not run: make at most {MAX_CALLS_IN_A_REPLY} calls at a time.")
+            };
+            responses.push(ToolResponse::from_tool_call(call, text));
+        }
+        responses
+    }
+}
+
+/// Work that was handed in before a limit stands.
+pub(crate) fn reached(stage: &Stage, limit: &str, value: u64) -> Result<(), AgentError> {
+    if stage.handed_in() != HandIn::Nothing {
+        return Ok(());
+    }
+    Err(AgentError::Failed(say!(
+        stage.run().lang,
+        "it reached its limit ({limit} = {value}) without handing in its work",
+        "已达上限（{limit} = {value}），仍未提交成果"
+    )))
+}

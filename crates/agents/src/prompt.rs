@@ -1,0 +1,71 @@
+//! What an agent is told. It is a hint: nothing that must hold depends on it.
+
+use dudufu_workflow::{Role, Stage, opening};
+use itertools::Itertools;
+use serde_json::json;
+
+/// How much of all sources together goes into a brief. The rest is a tool call away.
+const SOURCE_CHARACTERS: usize = 60_000;
+const CHARACTERS_OF_ONE_SOURCE: usize = 6_000;
+
+pub fn instructions(role: Role) -> String {
+    let drafting = include_str!("../prompts/drafting.md");
+    let own: &[&str] = match role {
+        Role::Researcher => &[include_str!("../prompts/researcher.md")],
+        Role::Executor => &[include_str!("../prompts/executor.md"), drafting],
+        Role::Reviewer => &[include_str!("../prompts/reviewer.md")],
+        Role::Light => &[include_str!("../prompts/light.md"), drafting],
+    };
+    [include_str!("../prompts/common.md")].iter().chain(own).join("\n")
+}
+
+/// The task, and all that this stage starts from.
+pub fn brief(stage: &Stage) -> String {
+    let (run, archive, role) = (stage.run(), stage.archive(), stage.role());
+    let mut brief = Brief::default();
+    brief.part("Task", [&run.task]);
+    brief.part("The reader's language", [run.lang.pick("English", "Chinese")]);
+    brief.part("Redirects from the person", stage.redirects());
+    brief.part("Settings", run.settings.iter().map(|(name, value)| format!("{name}={value}")));
+    brief.part("Market", run.market.iter().map(|market| &market.name));
+    if matches!(role, Role::Researcher | Role::Light) {
+        brief.part("Project", run.project.iter().map(|project| project.describe()));
+        brief.part("Search languages", &run.triage.languages);
+        brief.part("Skills to load", &run.triage.skills);
+        brief.part("Input files", run.inputs.iter().map(|input| &input.name));
+    }
+    let share = (SOURCE_CHARACTERS / run.sources.len().max(1)).min(CHARACTERS_OF_ONE_SOURCE);
+    brief.part("Sources", run.sources.iter().map(|(id, source)| opening(id, source, run.lang, 0, share)));
+    match role {
+        Role::Executor => {
+            let picked = archive.evidence().into_iter().flat_map(|evidence| &evidence.sources);
+            let picked = picked.filter(|collected| !collected.excerpts.is_empty());
+            brief.part("Excerpts", picked.map(|it| json!({"source": it.source, "excerpts": it.excerpts})));
+            brief.part("Required sections", stage.sections().iter().map(|it| run.lang.pick(it.en, it.zh)));
+            brief.part("The previous draft", archive.draft().map(|draft| json!(draft)));
+            brief.part("Left out of it", archive.skipped().iter().map(|it| format!("{}: {}", it.line, it.reason)));
+        }
+        Role::Reviewer => {
+            let items = archive.deliverable.iter().flat_map(|deliverable| &deliverable.items).map(|item| {
+                json!({"id": item.id, "section": item.section, "kind": item.kind, "text": item.text,
+                       "sources": item.sources, "quotes": item.quotes, "change": item.change})
+            });
+            brief.part("The deliverable", items);
+        }
+        Role::Researcher | Role::Light => {}
+    }
+    brief.part(if role == Role::Reviewer { "Already found by code" } else { "Put this right" }, stage.objections());
+    brief.0
+}
+
+#[derive(Default)]
+struct Brief(String);
+
+impl Brief {
+    fn part(&mut self, heading: &str, lines: impl IntoIterator<Item = impl std::fmt::Display>) {
+        let body = lines.into_iter().join("\n");
+        if !body.is_empty() {
+            self.0.push_str(&format!("## {heading}\n{body}\n\n"));
+        }
+    }
+}
