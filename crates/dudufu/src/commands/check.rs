@@ -54,7 +54,9 @@ fn read_draft(path: &Path) -> anyhow::Result<Draft> {
     let bytes = dudufu_sheet::read_file(path)?;
     match serde_json::from_str(&decode(&bytes)?) {
         Ok(draft) => Ok(draft),
-        Err(error) => bail!("{error}\nhint: a draft is JSON of the form {{\"items\": [{{\"text\": …, \"figures\": …}}]}}"),
+        Err(error) => {
+            bail!("{error}\nhint: a draft is JSON of the form {{\"items\": [{{\"text\": …, \"figures\": …}}]}}")
+        }
     }
 }
 

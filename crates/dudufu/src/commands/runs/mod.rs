@@ -1,13 +1,42 @@
-//! `dudufu run`, `runs` and `demo`.
+//! `dudufu run`, `runs`, `demo`, `worker` and `connect`.
 
-use crate::context::Context;
+mod connect;
+mod fleet;
+mod records;
+mod report;
+mod start;
+mod terminal;
+
+use crate::context::{Context, block_on};
 use crate::output::Exit;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Do a task: an audit, a launch, a question about an account
+    #[command(after_help = "Examples:\n  \
+        dudufu run \"Audit this account\" --input \"Search terms report.csv\"\n  \
+        dudufu run \"审计这个账户\" --input exports/ --set target_cpa=40 --yes\n  \
+        dudufu run \"Audit this account\" --all-projects --yes")]
+    Run(start::Arguments),
+    /// Audit a built-in sample account, with no questions
+    Demo,
+    /// List, show, resume, stop, verify and export runs
+    #[command(subcommand)]
+    Runs(records::Command),
+    /// Take the runs that `run --all-projects` has queued
+    Worker(fleet::Worker),
+    /// Set up Claude Code, Codex or Hermes to play the stages from its own prompt
+    Connect(connect::Arguments),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        match self {
+            Self::Run(arguments) => block_on(arguments.run(context)),
+            Self::Demo => block_on(start::demo(context)),
+            Self::Runs(command) => block_on(command.run(context)),
+            Self::Worker(worker) => block_on(worker.run(context)),
+            Self::Connect(arguments) => arguments.run(context),
+        }
     }
 }

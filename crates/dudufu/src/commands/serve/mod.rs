@@ -34,9 +34,9 @@ pub enum Command {
     #[command(after_help = "With a key in DUDUFU_KEY, calls are made as that key's subject.\n\n\
         Example:\n  claude mcp add shop -- dudufu mcp --route support --config /path/to/dudufu.toml")]
     Mcp {
-        /// The route whose tools to offer
+        /// The route whose tools to offer [default: the tools of runs, as `dudufu connect` sets up]
         #[arg(long)]
-        route: String,
+        route: Option<String>,
     },
 }
 
@@ -47,7 +47,8 @@ impl Command {
         let outcome = runtime.block_on(async {
             match self {
                 Self::Serve { listen } => serve(context, &listen).await,
-                Self::Mcp { route } => serve_stdio(context, route).await,
+                Self::Mcp { route: Some(route) } => serve_stdio(context, route).await,
+                Self::Mcp { route: None } => serve_runs(context).await,
             }
         });
         // A read of standard input cannot be cancelled, and would hold up an ordinary shutdown.
@@ -96,6 +97,18 @@ pub async fn bind(address: &str) -> anyhow::Result<TcpListener> {
 async fn serve(context: &Context, listen: &str) -> anyhow::Result<()> {
     let running = Running::start(context).await?;
     running.serve(bind(listen).await?, Router::new()).await
+}
+
+async fn serve_runs(context: &Context) -> anyhow::Result<()> {
+    let config = context.config()?;
+    let gateway = wiring::gate::builtin_gateway(&config).await?;
+    let (input, output) = stdio_pipes();
+    let served = tokio::select! {
+        served = dudufu_server::serve_host(wiring::runs::host(&config, gateway.clone())?, input, output) => served,
+        () = signals::stop()? => Ok(()),
+    };
+    gateway.drain().await;
+    served.context("the MCP session failed")
 }
 
 async fn serve_stdio(context: &Context, route: String) -> anyhow::Result<()> {

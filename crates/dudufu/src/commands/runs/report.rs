@@ -1,0 +1,84 @@
+//! `dudufu runs report`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use dudufu_text::say;
+use dudufu_workflow::{Store, write_whole};
+use serde_json::json;
+
+use crate::context::Context;
+use crate::output::{self, Exit, notice};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    id: String,
+    /// [default: by the extension of --out, else md]
+    #[arg(long, short)]
+    format: Option<Format>,
+    /// [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Html,
+    Md,
+    Xlsx,
+    /// The proposed changes, for Google Ads Editor
+    EditorCsv,
+}
+
+impl Format {
+    fn of(file: &Path) -> Self {
+        match file.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("html" | "htm") => Self::Html,
+            Some("xlsx") => Self::Xlsx,
+            Some("csv") => Self::EditorCsv,
+            _ => Self::Md,
+        }
+    }
+}
+
+impl Arguments {
+    pub async fn run(self, store: &Store, context: &Context) -> anyhow::Result<Exit> {
+        let format = self.format.or(self.out.as_deref().map(Format::of)).unwrap_or(Format::Md);
+        let is_for_a_program = matches!(format, Format::Xlsx | Format::EditorCsv);
+        if self.out.is_none() && (context.json || (is_for_a_program && io::stdout().is_terminal())) {
+            bail!("this report needs a file\nhint: name one with --out");
+        }
+        let archive = store.archive(&store.find(&self.id).await?).await?;
+        let (sources, lang) = (store.sources(&archive).await?, context.lang.unwrap_or(archive.lang));
+        let bytes = match (format, archive.approved()) {
+            (Format::Html, _) => archive.report(&sources, lang, |report| report.html()).into_bytes(),
+            (Format::Md, _) => archive.report(&sources, lang, |report| report.markdown()).into_bytes(),
+            (Format::Xlsx, _) => archive.report(&sources, lang, |report| report.xlsx())?,
+            (Format::EditorCsv, Some(deliverable)) => {
+                let file = dudufu_ads::editor::file(&deliverable.changes, &sources, lang);
+                file.notes.iter().for_each(notice);
+                file.bytes
+            }
+            (Format::EditorCsv, None) => {
+                let status = archive.status.word(lang);
+                notice(say!(
+                    lang,
+                    "Only an approved run's changes can be exported, and this run is {status}.",
+                    "只有已通过的运行才能导出更改，此运行的状态是：{status}。"
+                ));
+                return Ok(Exit::Negative);
+            }
+        };
+        let Some(out) = self.out else {
+            io::stdout().write_all(&bytes)?;
+            return Ok(Exit::Success);
+        };
+        write_whole(&out, &bytes)?;
+        match context.json {
+            true => output::print_json(&json!({"id": archive.id, "file": out}))?,
+            false => notice(say!(lang, "Wrote {}", "已写入 {}", out.display())),
+        }
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,75 @@
+//! `dudufu run` and `dudufu demo`.
+
+use std::path::PathBuf;
+
+use dudufu_ads::sample;
+use dudufu_knowledge::{Project, Workspace};
+use dudufu_text::{Lang, say};
+use dudufu_workflow::{Engine, InputFile, Task};
+
+use super::fleet;
+use super::terminal::{Terminal, spinner};
+use crate::context::Context;
+use crate::output::{Exit, notice};
+use crate::wiring;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What to do, in English or Chinese
+    #[arg(required_unless_present = "all_projects", default_value = "Audit this account", hide_default_value = true)]
+    task: String,
+    /// An export or other file to read, or a folder of them; may be repeated
+    #[arg(long, short, value_name = "FILE")]
+    input: Vec<PathBuf>,
+    /// A project of the registry
+    #[arg(long, short)]
+    project: Option<String>,
+    /// The market, if neither the task nor the project names it
+    #[arg(long)]
+    market: Option<String>,
+    /// A setting such as target_cpa=40; may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Answer every pause with "continue". This never approves a change to an account
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Do the task for each project of the registry, and rank the accounts
+    #[arg(long, conflicts_with_all = ["input", "project"])]
+    all_projects: bool,
+    /// Leave the runs to `dudufu worker`, and return at once
+    #[arg(long, requires = "all_projects")]
+    pub queue_only: bool,
+}
+
+impl Arguments {
+    pub async fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let (engine, workspace) = wiring::runs::open(&context.config()?).await?;
+        workspace.notices().iter().for_each(notice);
+        if self.all_projects {
+            return fleet::all_projects(&self, context, &engine, &workspace).await;
+        }
+        let task = self.task(&workspace, self.project.as_deref(), context.lang)?;
+        let reading = spinner(say!(task.lang, "Reading the input", "正在读取输入"));
+        let files = InputFile::read_all(&self.input, &task, &workspace)?;
+        let archive = engine.start(task, files).await?;
+        drop(reading);
+        Terminal { engine: &engine, json: context.json, yes: self.yes }.follow(archive).await
+    }
+
+    pub fn task(&self, workspace: &Workspace, project: Option<&str>, lang: Option<Lang>) -> anyhow::Result<Task> {
+        let task = Task::new(&self.task, workspace, project, self.market.as_deref(), lang)?;
+        Ok(Task { settings: self.set.clone(), ..task })
+    }
+}
+
+pub async fn demo(context: &Context) -> anyhow::Result<Exit> {
+    let config = context.config()?;
+    let workspace = wiring::research::workspace(&config)?;
+    let gateway = wiring::gate::builtin_gateway(&config).await?;
+    let engine = Engine::new(wiring::runs::local_parts(&config, &workspace, gateway)?);
+    let task = Task::new(sample::TASK, &workspace, None, None, context.lang)?;
+    let project = Project { name: "demo".to_owned(), ..Project::default() };
+    let files = sample::files().into_iter().map(|(name, bytes)| InputFile { name: name.to_owned(), bytes });
+    let archive = engine.start(Task { project: Some(project), ..task }, files.collect()).await?;
+    Terminal { engine: &engine, json: context.json, yes: true }.follow(archive).await
+}

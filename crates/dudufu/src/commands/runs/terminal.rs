@@ -1,0 +1,164 @@
+//! Follows a run on the terminal: each stage's output, then its question.
+
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::sync::Arc;
+use std::time::Duration;
+
+use dudufu_text::{printable, say};
+use dudufu_workflow::{Answer, Archive, Deliverable, Engine, Error, Pause, Progress, Role, Status, Store, show};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
+
+use crate::output::{self, Exit, notice};
+
+const MAX_LINE_BYTES: u64 = 1 << 20;
+const WIDTH_OF_A_PIPE: usize = 120;
+
+pub struct Terminal<'a> {
+    pub engine: &'a Engine,
+    pub json: bool,
+    pub yes: bool,
+}
+
+impl Terminal<'_> {
+    pub async fn follow(&self, archive: Archive) -> anyhow::Result<Exit> {
+        let id = archive.id.clone();
+        // Giving up the stage in good order ends its agent's program and removes its files.
+        let archive = tokio::select! {
+            biased;
+            Ok(()) = tokio::signal::ctrl_c() => self.engine.store().archive(&id).await?,
+            followed = self.until_it_ends_or_waits(archive) => followed?,
+        };
+        self.show(&format!("\n{}", show::ending(&archive, self.engine.files(&archive).as_ref())))?;
+        if self.json {
+            output::print_json(&archive)?;
+        }
+        Ok(if archive.status.has_ended() {
+            Exit::success_if(archive.status == Status::Approved)
+        } else {
+            Exit::Waiting
+        })
+    }
+
+    async fn until_it_ends_or_waits(&self, mut archive: Archive) -> anyhow::Result<Archive> {
+        let (engine, id) = (self.engine, archive.id.clone());
+        let mut shown = archive.stages.len();
+        match archive.pause {
+            Some(Pause::Start) => notice(show::suggestion(&archive)),
+            Some(Pause::After(_)) => shown = shown.saturating_sub(1),
+            Some(Pause::Interrupted(_)) => archive = engine.answer(&id, archive.turn(), Answer::Continue).await?,
+            None if archive.status.has_ended() => return Ok(self.advance(&archive).await?),
+            None => {}
+        }
+        loop {
+            if shown < archive.stages.len() {
+                self.show(&stages(engine.store(), &archive, shown).await?)?;
+                shown = archive.stages.len();
+            }
+            let stepped = match &archive.pause {
+                None if archive.status == Status::Running => self.advance(&archive).await,
+                None | Some(Pause::Interrupted(_)) => return Ok(archive),
+                Some(pause) => match self.ask(&archive, pause).await {
+                    Some(answer) => engine.answer(&id, archive.turn(), answer).await,
+                    None => return Ok(archive),
+                },
+            };
+            match stepped {
+                Ok(next) => archive = next,
+                Err(Error::Refused(why)) if archive.pause.is_some() => notice(why),
+                Err(Error::MovedOn(_)) => {
+                    notice(say!(archive.lang, "This pause was already answered elsewhere.", "此暂停已在别处答复。"));
+                    archive = engine.store().archive(&id).await?;
+                }
+                Err(Error::Busy(_)) => {
+                    notice(say!(
+                        archive.lang,
+                        "Another process is going on with this run.",
+                        "另一个进程正在推进此运行。"
+                    ));
+                    return Ok(archive);
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
+
+    async fn advance(&self, archive: &Archive) -> Result<Archive, Error> {
+        let (bar, lang) = (spinner(String::new()), archive.lang);
+        let progress: Progress = Arc::new(move |role, doing| {
+            bar.set_message(format!("{}  {}", show::stage_name(role, lang), printable(doing)));
+            if doing.is_empty() && !io::stderr().is_terminal() {
+                notice(format_args!("{} …", show::stage_name(role, lang)));
+            }
+        });
+        self.engine.advance(&archive.id, &progress).await
+    }
+
+    /// None at the end of input.
+    async fn ask(&self, archive: &Archive, pause: &Pause) -> Option<Answer> {
+        if self.yes {
+            return Some(Answer::Continue);
+        }
+        notice("");
+        if *pause == Pause::After(Role::Researcher) && !self.engine.cast().executor.reads_instructions() {
+            let settings = self.engine.domain().settings();
+            let examples = settings.iter().map(|setting| format!("{}={}", setting.name, setting.example)).join("  ");
+            notice(say!(archive.lang, "You can set: {examples}", "可以设置：{examples}"));
+        }
+        notice(show::question(pause, archive.lang));
+        Some(Answer::read(&read_line().await?, pause))
+    }
+
+    /// With `--json`, standard output is kept for the archive.
+    fn show(&self, text: &str) -> io::Result<()> {
+        if self.json {
+            notice(text);
+            return Ok(());
+        }
+        match output::print(text) {
+            // The run goes on without its reader, and leaves its files.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            printed => printed,
+        }
+    }
+}
+
+/// The stages from `first` on. The deliverable stands under the last one that wrote a draft.
+pub async fn stages(store: &Store, archive: &Archive, first: usize) -> Result<String, Error> {
+    let wrote = |role| matches!(role, Role::Executor | Role::Light);
+    let writer = archive.stages.iter().rposition(|stage| wrote(stage.role) && stage.output.is_some());
+    let width = console::Term::stdout().size_checked().map_or(WIDTH_OF_A_PIPE, |(_, columns)| columns.into());
+    let mut parts = Vec::new();
+    for (position, stage) in archive.stages.iter().enumerate().skip(first) {
+        parts.push(format!("\n━━ {}", show::heading(stage, archive.lang)));
+        parts.extend(stage.redirect.as_ref().map(|text| say!(archive.lang, "Redirect: {text}", "指令：{text}")));
+        if let Some(Deliverable { items, not_checked, .. }) =
+            archive.deliverable.as_ref().filter(|_| Some(position) == writer)
+        {
+            let sources = store.sources(archive).await?;
+            parts.push(dudufu_report::terminal_items(items, not_checked, &sources, archive.lang, width));
+        }
+        parts.push(show::output(archive, stage));
+    }
+    Ok(parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).join("\n"))
+}
+
+/// Turns until it is dropped. It shows only on a terminal.
+pub fn spinner(message: String) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}");
+    let bar = ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    let bar = bar.with_message(message).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(120));
+    bar
+}
+
+/// None at the end of input. The read has a thread of its own, which the process need not wait for.
+pub async fn read_line() -> Option<String> {
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || {
+        let mut line = Vec::new();
+        let read = io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
+        sender.send(read.is_ok_and(|bytes| bytes > 0).then(|| String::from_utf8_lossy(&line).into_owned()))
+    });
+    receiver.await.ok().flatten()
+}

@@ -1,1 +1,0 @@
-//! The engine of runs, with its agents and tools.

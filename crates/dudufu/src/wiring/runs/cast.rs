@@ -1,0 +1,108 @@
+//! The agent of each role.
+
+use std::io;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::bail;
+use async_trait::async_trait;
+use dudufu_ads::playbook::Playbook;
+use dudufu_agents::{Endpoint, External, Limits, Model, Program, Publisher, Service};
+use dudufu_server::Loopback;
+use dudufu_workflow::{Agent, Cast, ChecksOnly, Role, Stage};
+use itertools::Itertools;
+
+use crate::config::Config;
+use crate::config::runs::{self, Preset};
+
+const PLAYBOOK: &str = "playbook";
+
+pub fn cast(config: &Config) -> anyhow::Result<Cast> {
+    let roles = &config.roles;
+    let agent = |role, name: &Option<String>| match (name, roles.preset) {
+        (Some(name), _) => named(config, role, name),
+        (None, Some(Preset::Trio)) => Ok(of_kind(config, trio(role))),
+        (None, None) => named(config, role, if config.models.contains_key("default") { "default" } else { PLAYBOOK }),
+    };
+    Ok(Cast {
+        researcher: agent(Role::Researcher, &roles.researcher)?,
+        executor: agent(Role::Executor, &roles.executor)?,
+        reviewer: agent(Role::Reviewer, &roles.reviewer)?,
+        light: agent(Role::Light, &roles.light)?,
+    })
+}
+
+fn trio(role: Role) -> Program {
+    match role {
+        Role::Researcher => Program::ClaudeCode,
+        Role::Executor | Role::Reviewer => Program::Codex,
+        Role::Light => Program::Hermes,
+    }
+}
+
+fn named(config: &Config, role: Role, name: &str) -> anyhow::Result<Arc<dyn Agent>> {
+    Ok(match (config.models.get(name), config.agents.get(name)) {
+        (Some(_), Some(_)) => bail!("`{name}` is under both [models] and [agents]\nhint: rename one of them"),
+        (Some(settings), None) => Arc::new(model(settings)),
+        (None, Some(settings)) => external(config, settings),
+        (None, None) if name == PLAYBOOK && role == Role::Reviewer => Arc::new(ChecksOnly),
+        (None, None) if name == PLAYBOOK => Arc::new(Playbook),
+        (None, None) => {
+            let known =
+                config.models.keys().chain(config.agents.keys()).map(String::as_str).chain([PLAYBOOK]).join(", ");
+            bail!("[roles] names `{name}`, which is under neither [models] nor [agents]\nhint: use one of: {known}")
+        }
+    })
+}
+
+fn model(settings: &runs::Model) -> Model {
+    let service = Service {
+        provider: settings.provider,
+        model: settings.model.clone(),
+        base_url: settings.base_url.as_ref().map(ToString::to_string),
+        api_key_env: settings.api_key_env.clone(),
+    };
+    let limits = Limits {
+        steps: settings.max_steps.map_or(40, Into::into),
+        tokens: settings.max_tokens.map_or(1_000_000, Into::into),
+        time: stage_time(settings.timeout_seconds),
+    };
+    Model { service, limits }
+}
+
+/// The first agent of this kind under `[agents]`, else the program as installed.
+fn of_kind(config: &Config, kind: Program) -> Arc<dyn Agent> {
+    let as_installed = runs::Agent { kind, command: None, model: None, timeout_seconds: None };
+    external(config, config.agents.values().find(|agent| agent.kind == kind).unwrap_or(&as_installed))
+}
+
+fn external(config: &Config, settings: &runs::Agent) -> Arc<dyn Agent> {
+    // The program starts in another folder, and a bare name is for the PATH.
+    let command = settings.command.clone().map(|command| match command.components().count() {
+        1 => command,
+        _ => std::path::absolute(config.resolve(&command)).unwrap_or(command),
+    });
+    Arc::new(External {
+        program: settings.kind,
+        command,
+        model: settings.model.clone(),
+        time: stage_time(settings.timeout_seconds),
+        publisher: Arc::new(OnLoopback),
+    })
+}
+
+fn stage_time(seconds: Option<NonZeroU32>) -> Duration {
+    Duration::from_secs(seconds.map_or(900, |seconds| seconds.get().into()))
+}
+
+struct OnLoopback;
+
+#[async_trait]
+impl Publisher for OnLoopback {
+    async fn publish(&self, stage: &Stage) -> io::Result<Endpoint> {
+        let (gateway, caller) = stage.gate();
+        let server = Loopback::start(gateway, caller).await?;
+        Ok(Endpoint { url: server.url().to_string(), token: server.token().clone(), server: Box::new(server) })
+    }
+}

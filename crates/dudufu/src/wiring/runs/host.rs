@@ -1,0 +1,58 @@
+//! Runs that the user's own agent plays, as the MCP server sees them.
+
+use async_trait::async_trait;
+use dudufu_agents::host::{Host, INSTRUCTIONS, Reply};
+use dudufu_gateway::Gateway;
+use dudufu_server::{Answer, HostReply, HostTool, Question};
+
+use crate::config::Config;
+use crate::wiring;
+
+pub fn host(config: &Config, gateway: Gateway) -> anyhow::Result<impl dudufu_server::Host + use<>> {
+    let workspace = wiring::research::workspace(config)?;
+    let parts = super::parts(config, &workspace, gateway)?;
+    let base =
+        config.server.public_url.as_ref().map_or("http://127.0.0.1:7700", |url| url.as_str().trim_end_matches('/'));
+    Ok(Served(Host::new(parts, workspace, format!("{base}/console/runs/"))))
+}
+
+struct Served(Host);
+
+#[async_trait]
+impl dudufu_server::Host for Served {
+    fn instructions(&self) -> String {
+        INSTRUCTIONS.to_owned()
+    }
+
+    async fn tools(&self) -> Vec<HostTool> {
+        let tools = self.0.tools().into_iter().map(|tool| HostTool {
+            name: tool.name.clone(),
+            description: dudufu_guidance::describe(&tool),
+            input_schema: (**tool.input_schema()).clone(),
+            read_only: tool.governance.readonly,
+        });
+        tools.collect()
+    }
+
+    async fn call(&self, tool: &str, arguments: &[u8]) -> HostReply {
+        served(self.0.call(tool, arguments).await)
+    }
+
+    async fn answer(&self, question: &str, answer: Answer) -> HostReply {
+        served(match answer {
+            Answer::Given(line) => self.0.answer(question, &line).await,
+            // Some hosts decline by themselves when their prompt fails, so that must not end a run.
+            Answer::Declined | Answer::Dismissed | Answer::Unavailable => self.0.unanswered(question).await,
+        })
+    }
+}
+
+fn served(reply: Reply) -> HostReply {
+    match reply {
+        Reply::Text(text) => HostReply::Text { text, is_error: false },
+        Reply::Error(text) => HostReply::Text { text, is_error: true },
+        Reply::Ask { question, message } => {
+            HostReply::Ask(Question { id: question, message: dudufu_text::printable_lines(&message).into_owned() })
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The engine of runs, with its agents and tools.
+
+mod cast;
+mod host;
+
+use std::sync::Arc;
+
+use dudufu_ads::analysis::Analyses;
+use dudufu_ads::domain::GoogleAds;
+use dudufu_ads::playbook::Playbook;
+use dudufu_gateway::Gateway;
+use dudufu_knowledge::Workspace;
+use dudufu_workflow::{Cast, Engine, Folders, Parts, Toolset};
+
+pub use host::host;
+
+use crate::config::Config;
+use crate::wiring;
+
+/// The engine as configured, on a gateway of its own.
+pub async fn open(config: &Config) -> anyhow::Result<(Engine, Arc<Workspace>)> {
+    let workspace = wiring::research::workspace(config)?;
+    let gateway = wiring::gate::builtin_gateway(config).await?;
+    Ok((Engine::new(parts(config, &workspace, gateway)?), workspace))
+}
+
+pub fn parts(config: &Config, workspace: &Arc<Workspace>, gateway: Gateway) -> anyhow::Result<Parts> {
+    let parts = local_parts(config, workspace, gateway)?;
+    Ok(Parts { cast: cast::cast(config)?, ..parts })
+}
+
+/// The playbook in every role, with no way to an account.
+pub fn local_parts(config: &Config, workspace: &Arc<Workspace>, gateway: Gateway) -> anyhow::Result<Parts> {
+    let mut toolsets: Vec<Arc<dyn Toolset>> = wiring::research::toolsets(config, workspace)?;
+    toolsets.push(Arc::new(Analyses));
+    Ok(Parts {
+        gateway,
+        domain: Arc::new(GoogleAds::new(config.exports.headers.clone())),
+        toolsets,
+        cast: Cast::of(Arc::new(Playbook)),
+        folders: Folders {
+            archives: workspace.layout().archives.clone(),
+            reports: config.resolve(&config.run.reports),
+        },
+        rework_rounds: config.run.rework_rounds,
+    })
+}
