@@ -1,0 +1,100 @@
+//! The same account as the Google Ads site would export it.
+
+use itertools::Itertools;
+use jiff::ToSpan;
+use serde_json::Value;
+
+use crate::account::{Account, today};
+use crate::gaql::{Query, field};
+
+type Columns = &'static [(&'static str, &'static str)];
+
+const METRICS: Columns = &[
+    ("Currency code", "customer.currency_code"),
+    ("Impr.", "metrics.impressions"),
+    ("Clicks", "metrics.clicks"),
+    ("Cost", "metrics.cost_micros"),
+    ("Conversions", "metrics.conversions"),
+];
+const TERMS: Columns = &[
+    ("Search term", "search_term_view.search_term"),
+    ("Match type", "segments.search_term_match_type"),
+    ("Added/Excluded", "search_term_view.status"),
+    ("Campaign", "campaign.name"),
+    ("Ad group", "ad_group.name"),
+    ("Keyword", "segments.keyword.info.text"),
+];
+const KEYWORDS: Columns = &[
+    ("Keyword status", "ad_group_criterion.status"),
+    ("Keyword", "ad_group_criterion.keyword.text"),
+    ("Match type", "ad_group_criterion.keyword.match_type"),
+    ("Campaign", "campaign.name"),
+    ("Ad group", "ad_group.name"),
+    ("Max. CPC", "ad_group_criterion.effective_cpc_bid_micros"),
+    ("Quality Score", "ad_group_criterion.quality_info.quality_score"),
+];
+const CAMPAIGNS: Columns = &[
+    ("Campaign status", "campaign.status"),
+    ("Campaign", "campaign.name"),
+    ("Budget", "campaign_budget.amount_micros"),
+    ("Campaign type", "campaign.advertising_channel_type"),
+    ("Bid strategy type", "campaign.bidding_strategy_type"),
+    ("Search impr. share", "metrics.search_impression_share"),
+    ("Search lost IS (budget)", "metrics.search_budget_lost_impression_share"),
+    ("Search lost IS (rank)", "metrics.search_rank_lost_impression_share"),
+];
+const NEGATIVES: Columns = &[
+    ("Negative keyword", "campaign_criterion.keyword.text"),
+    ("Campaign", "campaign.name"),
+    ("Match type", "campaign_criterion.keyword.match_type"),
+];
+
+impl Account {
+    /// File names and their CSV, for the ninety days that ended a week before yesterday.
+    pub fn exports(&self) -> Vec<(String, String)> {
+        let (start, end) = (today() - 97.days(), today() - 8.days());
+        let dates = format!("segments.date BETWEEN '{start}' AND '{end}'");
+        let reports = [
+            ("Search terms report", TERMS, METRICS, format!("search_term_view WHERE {dates}")),
+            ("Search keyword report", KEYWORDS, METRICS, format!("keyword_view WHERE {dates}")),
+            ("Campaign report", CAMPAIGNS, METRICS, format!("campaign WHERE {dates}")),
+            (
+                "Negative keyword report",
+                NEGATIVES,
+                &[],
+                "campaign_criterion WHERE campaign_criterion.negative = TRUE".to_owned(),
+            ),
+        ];
+        let export = |(title, own, metrics, from): (&str, Columns, Columns, String)| {
+            let (headers, fields): (Vec<_>, Vec<_>) = own.iter().chain(metrics).copied().unzip();
+            let rows =
+                Query::parse(&format!("SELECT {} FROM {from}", fields.join(", "))).and_then(|query| query.answer(self));
+            let lines =
+                rows.unwrap().into_iter().map(|row| fields.iter().map(|name| cell(name, field(&row, name))).join(","));
+            let period = format!("\"{} - {}\"", start.strftime("%B %-d, %Y"), end.strftime("%B %-d, %Y"));
+            (
+                format!("{title}.csv"),
+                [title.to_owned(), period, headers.join(",")].into_iter().chain(lines).join("\n") + "\n",
+            )
+        };
+        reports.into_iter().map(export).collect()
+    }
+}
+
+fn cell(name: &str, value: &Value) -> String {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match value {
+        Value::Null if name.starts_with("metrics.") && !name.ends_with("share") => "0".to_owned(),
+        Value::Null => " --".to_owned(),
+        _ if name.ends_with("share") => format!("{:.2}%", value.as_f64().unwrap() * 100.0),
+        _ if name.ends_with("_micros") => format!("{:.2}", text.parse::<f64>().unwrap() / 1e6),
+        _ if name.ends_with("match_type") => sentence_case(&text) + " match",
+        _ if name.ends_with("status") || name.ends_with("_type") => sentence_case(&text),
+        _ => text,
+    }
+}
+
+fn sentence_case(constant: &str) -> String {
+    let (first, rest) = constant.split_at(1);
+    format!("{first}{}", rest.to_lowercase().replace('_', " "))
+}

@@ -1,0 +1,41 @@
+//! A practice account: `cargo run -p dudufu-ads-fake -- FOLDER [CURRENCY]` serves it, and sets up a workspace for it.
+
+use std::io::Write;
+use std::path::Path;
+use std::{env, fs, io};
+
+use dudufu_ads_fake::{ACCOUNT, Fake};
+
+const PORT: u16 = 8826;
+
+fn main() -> io::Result<()> {
+    let mut arguments = env::args().skip(1);
+    let folder = arguments.next().ok_or_else(|| io::Error::other("usage: dudufu-ads-fake FOLDER [CURRENCY]"))?;
+    let currency = arguments.next().unwrap_or_else(|| "USD".to_owned());
+    let fake = Fake::start(PORT, &currency, None)?;
+    let registry = format!(
+        "projects:\n  harbour:\n    account_id: \"{ACCOUNT}\"\n    site: https://harbour.example\n    currency: {currency}\n    \
+         brand_names: [harbour]\n    sells: [plumbing, boiler repair]\n"
+    );
+    let files = [
+        ("dudufu.toml".to_owned(), fake.configuration()),
+        ("sign-in.json".to_owned(), Fake::credentials()),
+        ("docs/knowledge/googleads/PROJECT_REGISTRY.yaml".to_owned(), registry),
+    ];
+    let exports = fake.account().exports().into_iter().map(|(name, text)| (format!("exports/{name}"), text));
+    for (name, text) in files.into_iter().chain(exports) {
+        write_new(&Path::new(&folder).join(name), &text)?;
+    }
+    println!("Serving a practice account until you press Ctrl-C. In {folder}, run `dudufu ads login sign-in.json`.");
+    loop {
+        std::thread::park();
+    }
+}
+
+fn write_new(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    match fs::File::create_new(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        file => file?.write_all(text.as_bytes()),
+    }
+}
