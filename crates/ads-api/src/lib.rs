@@ -1,1 +1,14 @@
-//! The Google Ads API as governed tools: read an account, apply changes, undo them.
+//! The Google Ads API as governed tools.
+//!
+//! [`Client`] signs in and talks to Google. [`Tools`] gives a run its project's account as the tables that exports
+//! give. [`Changes`] turns an approved run's changes, or their inverse, into a call that waits for a person.
+
+mod apply;
+mod client;
+mod read;
+mod row;
+mod tools;
+
+pub use apply::{Changes, Direction, Listed, Listing, Note, Pick, Progress, Step, Submission};
+pub use client::{AccountId, Client, Credentials, Error, Fault, Login, Reachable, Settings};
+pub use tools::Tools;

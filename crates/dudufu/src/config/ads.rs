@@ -1,8 +1,47 @@
 //! `[google_ads]`.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+use super::gate::Period;
+
+/// The Google Ads API. After `dudufu ads login`, the defaults need no table.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct GoogleAds {}
+pub struct GoogleAds {
+    /// The manager account through which the projects' accounts are reached, such as "123-456-7890".
+    pub manager_id: Option<String>,
+    /// Where `dudufu ads login` keeps the sign-in.
+    pub credentials_file: PathBuf,
+    /// A variable that holds the JSON of that file or of a service account's key, and is read instead.
+    pub credentials_env: Option<String>,
+    /// A variable that holds a developer token, for a Cloud project that is still asked for one.
+    pub developer_token_env: Option<String>,
+    /// How much one change may raise a daily budget.
+    pub max_budget_rise_percent: u32,
+    /// How long a request may take, and so how long to wait for a write whose reply was lost.
+    pub timeout: Period,
+    /// Ends in the version of the API.
+    pub base_url: String,
+    pub token_url: String,
+    pub auth_url: String,
+}
+
+impl Default for GoogleAds {
+    fn default() -> Self {
+        Self {
+            manager_id: None,
+            credentials_file: ".dudufu/google-ads.json".into(),
+            credentials_env: None,
+            developer_token_env: None,
+            max_budget_rise_percent: 25,
+            timeout: Period(Duration::from_secs(120)),
+            base_url: "https://googleads.googleapis.com/v26".to_owned(),
+            token_url: "https://oauth2.googleapis.com/token".to_owned(),
+            auth_url: "https://accounts.google.com/o/oauth2/v2/auth".to_owned(),
+        }
+    }
+}

@@ -51,6 +51,7 @@ pub async fn builtin_gateway(config: &Config) -> anyhow::Result<Gateway> {
 
 async fn open(config: &Config, setup: Setup) -> anyhow::Result<Gateway> {
     let gateway = Gateway::new(ledger(config).await?, setup);
+    super::ads::changes(config, gateway.ledger())?.register(&gateway);
     Ok(gateway)
 }
 

@@ -3,6 +3,7 @@
 mod check_copy;
 mod read;
 
+use super::changes::access;
 use crate::context::Context;
 use crate::output::Exit;
 
@@ -14,11 +15,14 @@ pub enum Command {
     /// Check ad text against Google's, the market's and the project's rules
     #[command(after_help = "Example:\n  dudufu ads check-copy --headline \"Tents for Every Season\" --market jp")]
     CheckCopy(check_copy::CheckCopy),
+    #[command(flatten)]
+    Access(access::Command),
 }
 
 impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
         match self {
+            Self::Access(command) => command.run(context),
             Self::Read(command) => command.run(context),
             Self::CheckCopy(command) => command.run(context),
         }

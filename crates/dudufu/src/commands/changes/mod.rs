@@ -1,13 +1,38 @@
-//! `dudufu apply` and `undo`.
+//! `dudufu apply`, `undo` and `memory`, and signing in to Google Ads.
 
-use crate::context::Context;
+pub mod access;
+mod memory;
+mod numbers;
+mod submit;
+
+use dudufu_ads_api::Direction;
+
+use crate::context::{Context, block_on};
 use crate::output::Exit;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Submit an approved run's changes to Google Ads, to be held until a person approves them
+    #[command(after_help = "Examples:\n  dudufu apply last --list\n  dudufu apply last --only 1,3-5\n  \
+        dudufu apply last --skip 2 --editor-csv changes.csv")]
+    Apply(submit::Apply),
+    /// Submit the inverse of a run's applied changes, to be held in the same way
+    #[command(after_help = "Example:\n  dudufu undo last --only 3")]
+    Undo(submit::Selection),
+    /// What a project remembers: declined suggestions, overridden guards and applied changes
+    #[command(subcommand)]
+    Memory(memory::Command),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let config = &context.config()?;
+        block_on(async {
+            match self {
+                Self::Apply(command) => command.run(config, context).await,
+                Self::Undo(selection) => selection.submit(Direction::Undo, config, context).await,
+                Self::Memory(command) => command.run(config, context).await,
+            }
+        })
     }
 }

@@ -1,0 +1,190 @@
+//! Applying an approved run's changes, and undoing them.
+//!
+//! Each change is one value of the account with a state before and a state after (`slot`). A `plan` reads the live
+//! values and keeps the changes that still make sense; its steps are the arguments of a call that the gate holds. Once
+//! a person approves, `send` plans again, goes on only if the steps are the same, and writes them in one request.
+
+mod create;
+mod live;
+mod locate;
+mod pick;
+mod plan;
+mod send;
+mod slot;
+
+use std::sync::Arc;
+
+use dudufu_ads::change::{Change, Words};
+use dudufu_ads::memory::{Memory, Trail};
+use dudufu_gateway::{Caller, Gateway, Reply, Request};
+use dudufu_knowledge::{Layout, Workspace};
+use dudufu_ledger::{Lease, Ledger};
+use dudufu_text::Lang;
+use dudufu_workflow::{Run, Store};
+use serde::{Deserialize, Serialize};
+
+use crate::read::Account;
+use crate::{AccountId, Client, Error};
+pub use pick::{Listed, Listing, Pick, Progress};
+use plan::Plan;
+
+const ROUTE: &str = "ads.changes";
+const SCOPE: &str = "ads.write";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Apply,
+    Undo,
+}
+
+/// One change as a person approves it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// Its place among the run's changes, from 1.
+    pub number: usize,
+    /// With the account's live value as `before`.
+    pub words: Words,
+    pub trail: Trail,
+}
+
+/// A change that is not made, or not wholly, and why.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Note {
+    pub number: usize,
+    pub words: Words,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Submission {
+    pub steps: Vec<Step>,
+    /// Changes that need nothing done.
+    pub skipped: Vec<Note>,
+    /// Changes that cannot be made. One stops a whole apply, since the others may rest on it; an undo goes on without.
+    pub blocked: Vec<Note>,
+    /// What an undo cannot restore.
+    pub limits: Vec<String>,
+    /// The held call, if anything was submitted.
+    pub call: Option<Reply>,
+}
+
+/// The arguments of the held call.
+#[derive(Serialize, Deserialize)]
+struct Order {
+    run: String,
+    deliverable: String,
+    account: AccountId,
+    account_name: String,
+    lang: Lang,
+    steps: Vec<Step>,
+    limits: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Changes {
+    pub client: Arc<Client>,
+    pub ledger: Ledger,
+    /// The registry is read when it is needed, so that a long-running server sees edits to it.
+    pub workspace: Layout,
+    pub max_budget_rise_percent: u32,
+}
+
+/// An approved run, its account, and the right to work on them.
+struct Job<'a> {
+    changes: &'a Changes,
+    /// With the project as the registry has it now.
+    run: Run,
+    deliverable: String,
+    proposed: Vec<Change>,
+    account: Account<'a>,
+    lease: Lease,
+}
+
+impl Direction {
+    fn tool(self) -> &'static str {
+        match self {
+            Self::Apply => "apply_ads_changes",
+            Self::Undo => "undo_ads_changes",
+        }
+    }
+
+    fn of_tool(tool: &str) -> Option<Self> {
+        [Self::Apply, Self::Undo].into_iter().find(|direction| direction.tool() == tool)
+    }
+}
+
+impl Changes {
+    /// Every process that can approve a call needs this, since the approver's process runs it.
+    pub fn register(self, gateway: &Gateway) {
+        gateway.add_builtin(include_str!("tools.yaml"), Arc::new(self));
+        gateway.add_builtin_route(ROUTE, &[SCOPE]);
+    }
+
+    /// Checks the picked changes against the live account and with Google, and has the gate hold them for a person.
+    pub async fn submit(
+        &self,
+        gateway: &Gateway,
+        listing: &Listing,
+        direction: Direction,
+        pick: &Pick,
+    ) -> Result<Submission, Error> {
+        let job = self.open(&listing.run, listing.lang).await?;
+        job.settle(gateway).await?;
+        let numbers = Listing::of(&self.ledger, &listing.run, Some(listing.lang)).await?.picked(direction, pick)?;
+        let plan = job.plan(direction, &numbers).await?;
+        let stopped = direction == Direction::Apply && !plan.blocked.is_empty();
+        let order = Order {
+            run: job.run.id.clone(),
+            deliverable: job.deliverable.clone(),
+            account: job.account.id.clone(),
+            account_name: job.account.customer.text("customer.descriptive_name").to_owned(),
+            lang: listing.lang,
+            steps: plan.steps(),
+            limits: plan.limits(direction, listing.lang),
+        };
+        job.lease.release().await?;
+        let mut call = None;
+        if !stopped && !order.steps.is_empty() {
+            let caller =
+                Caller { id: ROUTE.to_owned(), route: ROUTE.to_owned(), subject: None, run: Some(order.run.clone()) };
+            let arguments = serde_json::json!(order).to_string();
+            call = Some(gateway.call(&Arc::new(caller), Request::new(direction.tool(), arguments.as_bytes())).await);
+        }
+        let Plan { skipped, blocked, .. } = plan;
+        Ok(Submission { steps: order.steps, skipped, blocked, limits: order.limits, call })
+    }
+
+    async fn open(&self, id: &str, lang: Lang) -> Result<Job<'_>, Error> {
+        let archive = Store::new(self.ledger.clone()).archive(id).await?;
+        let proposed = pick::approved_changes(&archive)?;
+        let workspace = Workspace::open(self.workspace.clone()).map_err(|error| Error::Setup(error.to_string()))?;
+        let named = |name: &str| workspace.projects().iter().find(|project| project.name == name).cloned();
+        let project = archive.registry.as_ref().and_then(|then| named(&then.name));
+        let account = AccountId::of(project.as_ref())?;
+        if AccountId::of(archive.registry.as_ref()).is_ok_and(|then| then != account) {
+            return Err(Error::Invalid(format!("run {id} was of another account than {account}\nhint: run it again")));
+        }
+        let lease = self.ledger.lease(id).await?.ok_or_else(|| {
+            Error::Invalid(format!("changes of run {id} are being sent right now\nhint: try again in a moment"))
+        })?;
+        Ok(Job {
+            changes: self,
+            deliverable: archive.verdict.map(|verdict| verdict.hash).unwrap_or_default(),
+            run: Run { id: archive.id, lang, project, settings: archive.settings, ..Run::default() },
+            proposed,
+            account: Account::open(&self.client, account).await?,
+            lease,
+        })
+    }
+}
+
+impl Job<'_> {
+    async fn memory(&self) -> Result<Memory, Error> {
+        Ok(Memory::load(&self.changes.ledger, self.run.project_name()).await?)
+    }
+
+    fn change(&self, number: usize) -> Option<&Change> {
+        self.proposed.get(number.checked_sub(1)?)
+    }
+}

@@ -1,0 +1,167 @@
+//! A run's changes by number, and what a person picks of them. Nothing here needs Google.
+
+use std::collections::{BTreeSet, HashMap};
+
+use dudufu_ads::change::{Change, Words};
+use dudufu_ads::memory::{Decision, Memory, Record, Ruling, State};
+use dudufu_ledger::{CallFilter, CallId, Ledger};
+use dudufu_text::Lang;
+use dudufu_workflow::{Archive, Status, Store};
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::{Direction, Order, ROUTE};
+use crate::Error;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Listing {
+    pub run: String,
+    pub project: String,
+    pub lang: Lang,
+    pub changes: Vec<Listed>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Listed {
+    pub number: usize,
+    pub progress: Progress,
+    /// The call that holds it, or its inverse, for a person.
+    pub held: Option<CallId>,
+    pub words: Words,
+    pub change: Change,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    Proposed,
+    Declined,
+    Applied,
+    /// Its owner says that they made it, in Editor or in Google Ads.
+    AppliedByHand,
+    Undone,
+}
+
+/// Changes by number. Without `only`: all that are not declined, or for an undo all that are applied.
+#[derive(Clone, Debug, Default)]
+pub struct Pick {
+    pub only: Option<BTreeSet<usize>>,
+    pub skip: BTreeSet<usize>,
+}
+
+impl Progress {
+    pub fn is_applied(self) -> bool {
+        matches!(self, Self::Applied | Self::AppliedByHand)
+    }
+
+    pub fn word(self, lang: Lang) -> &'static str {
+        match self {
+            Self::Proposed => lang.pick("proposed", "待定"),
+            Self::Declined => lang.pick("declined", "已拒绝"),
+            Self::Applied => lang.pick("applied", "已应用"),
+            Self::AppliedByHand => lang.pick("applied by hand", "已手动应用"),
+            Self::Undone => lang.pick("undone", "已撤销"),
+        }
+    }
+}
+
+impl Listing {
+    /// `run` is an id, its beginning, or `last`. Without `lang`, the run's own is used.
+    pub async fn of(ledger: &Ledger, run: &str, lang: Option<Lang>) -> Result<Self, Error> {
+        let store = Store::new(ledger.clone());
+        let archive = store.archive(&store.find(run).await?).await?;
+        let (memory, lang) = (Memory::load(ledger, &archive.project).await?, lang.unwrap_or(archive.lang));
+        let held = held(ledger, &archive.id).await?;
+        let listed = |(number, change): (usize, Change)| {
+            let progress = match memory.record(&archive.id, number) {
+                Some(Record { state: State::Applied, trail: Some(_), .. }) => Progress::Applied,
+                Some(Record { state: State::Applied, .. }) => Progress::AppliedByHand,
+                _ if memory.declined(&change) => Progress::Declined,
+                Some(_) => Progress::Undone,
+                None => Progress::Proposed,
+            };
+            Listed { number, progress, held: held.get(&number).copied(), words: change.words(lang), change }
+        };
+        let changes = (1..).zip(approved_changes(&archive)?).map(listed).collect();
+        Ok(Self { run: archive.id, project: archive.project, lang, changes })
+    }
+
+    pub fn pick(&self, direction: Direction, pick: &Pick) -> Result<Vec<&Listed>, Error> {
+        let count = self.changes.len();
+        if let Some(number) = pick.only.iter().flatten().chain(&pick.skip).find(|number| !(1..=count).contains(number))
+        {
+            let hint = format!("`dudufu apply {} --list` numbers its {count} changes", self.run);
+            return Err(Error::Invalid(format!("the run has no change {number}\nhint: {hint}")));
+        }
+        let is_picked = |listed: &&Listed| match (&pick.only, direction) {
+            _ if pick.skip.contains(&listed.number) => false,
+            (Some(only), _) => only.contains(&listed.number),
+            (None, Direction::Apply) => listed.progress != Progress::Declined,
+            (None, Direction::Undo) => listed.progress.is_applied(),
+        };
+        Ok(self.changes.iter().filter(is_picked).collect())
+    }
+
+    pub(super) fn picked(&self, direction: Direction, pick: &Pick) -> Result<Vec<usize>, Error> {
+        Ok(self.pick(direction, pick)?.iter().map(|listed| listed.number).collect())
+    }
+
+    /// Has the project remember not to suggest these again.
+    pub async fn decline(&self, ledger: &Ledger, pick: &Pick, reason: Option<&str>) -> Result<Vec<&Listed>, Error> {
+        let (picked, date) = (self.pick(Direction::Apply, pick)?, jiff::ZonedDateTime::now().date());
+        let decide = |memory: &mut Memory| {
+            for listed in &picked {
+                let (change, reason) = (listed.change.clone(), reason.map(str::to_owned));
+                memory.decide(Decision { ruling: Ruling::Declined, change, date, reason });
+            }
+        };
+        Memory::update(ledger, &self.project, decide).await?;
+        Ok(picked)
+    }
+
+    /// Has the project remember that its owner made these by hand. Those sent through the API keep their record.
+    pub async fn mark_applied(&self, ledger: &Ledger, pick: &Pick, date: Date) -> Result<Vec<&Listed>, Error> {
+        let mut picked = self.pick(Direction::Apply, pick)?;
+        picked.retain(|listed| listed.progress != Progress::Applied);
+        let keep = |memory: &mut Memory| {
+            for &Listed { number, words, change, .. } in &picked {
+                let (run, number, words, change) = (self.run.clone(), *number, words.clone(), change.clone());
+                memory.keep(Record {
+                    run,
+                    number,
+                    change,
+                    words,
+                    state: State::Applied,
+                    date,
+                    trail: None,
+                    call: None,
+                });
+            }
+        };
+        Memory::update(ledger, &self.project, keep).await?;
+        Ok(picked)
+    }
+}
+
+async fn held(ledger: &Ledger, run: &str) -> Result<HashMap<usize, CallId>, Error> {
+    let filter =
+        CallFilter { status: Some(dudufu_ledger::Status::Held), run: Some(run.to_owned()), ..CallFilter::default() };
+    let mut held = HashMap::new();
+    for call in ledger.calls(filter).await?.into_iter().filter(|call| call.caller.route == ROUTE) {
+        let order = call.arguments.and_then(|arguments| serde_json::from_str::<Order>(arguments.get()).ok());
+        held.extend(order.into_iter().flat_map(|order| order.steps).map(|step| (step.number, call.id)));
+    }
+    Ok(held)
+}
+
+pub fn approved_changes(archive: &Archive) -> Result<Vec<Change>, Error> {
+    let Archive { id, status, .. } = archive;
+    let deliverable = archive.approved().ok_or_else(|| {
+        Error::Invalid(match status {
+            Status::Approved => format!("run {id} has been altered since it was approved\nhint: run it again"),
+            _ => format!("run {id} is {status}, and only an approved run's changes can be made"),
+        })
+    })?;
+    let read = |json| Change::from_json(json).map_err(|cause| Error::Invalid(format!("run {id}: {cause}")));
+    deliverable.changes.iter().map(read).collect()
+}

@@ -1,0 +1,221 @@
+//! Requests to Google: signed, paged, and repeated only where that is safe.
+
+mod accounts;
+mod credentials;
+mod error;
+mod login;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use reqwest::{Method, StatusCode};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::{Mutex, OnceCell};
+use tokio::time::{Instant, sleep, sleep_until};
+use url::Url;
+
+use crate::row::Row;
+pub use accounts::{AccountId, Reachable};
+pub use credentials::Credentials;
+use credentials::Token;
+pub use error::{Error, Fault};
+pub use login::Login;
+
+const MAX_ATTEMPTS: u32 = 5;
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+/// Google asks for a longer wait only when a day's quota is gone.
+pub(crate) const MAX_WAIT: Duration = Duration::from_secs(60);
+const MAX_ROWS: usize = 2_000_000;
+/// Google allows one planning call a second.
+const PLANNING_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// With the version: `https://googleads.googleapis.com/v26`.
+    pub base_url: Url,
+    pub token_url: Url,
+    pub auth_url: Url,
+    /// Where `Login` saves the credentials.
+    pub credentials_file: PathBuf,
+    /// A variable that holds the same JSON, and is read instead.
+    pub credentials_env: Option<String>,
+    pub developer_token_env: Option<String>,
+    /// The manager account through which the others are reached.
+    pub manager: Option<AccountId>,
+    pub timeout: Duration,
+}
+
+/// Making one reads nothing and connects to nothing.
+pub struct Client {
+    pub(crate) settings: Settings,
+    http: OnceCell<reqwest::Client>,
+    token: Mutex<Option<Token>>,
+    next_planning_call: Mutex<Instant>,
+}
+
+struct Call<'a> {
+    path: String,
+    body: Option<Value>,
+    manager: Option<&'a AccountId>,
+    /// The API has no idempotency key, so a write is repeated only if it never left.
+    writes: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Page {
+    results: Vec<Row>,
+    next_page_token: String,
+}
+
+impl Client {
+    pub fn new(settings: Settings) -> Self {
+        let next_planning_call = Mutex::new(Instant::now());
+        Self { settings, http: OnceCell::new(), token: Mutex::default(), next_planning_call }
+    }
+
+    /// Whether there are credentials to try.
+    pub fn is_signed_in(&self) -> bool {
+        self.settings.credentials_env.is_some() || self.settings.credentials_file.exists()
+    }
+
+    pub(crate) async fn search(&self, account: &AccountId, query: &str) -> Result<Vec<Row>, Error> {
+        self.search_through(self.settings.manager.as_ref(), account, query).await
+    }
+
+    async fn search_through(
+        &self,
+        manager: Option<&AccountId>,
+        account: &AccountId,
+        query: &str,
+    ) -> Result<Vec<Row>, Error> {
+        let mut rows = Vec::new();
+        self.pages(manager, account, query, |page| rows.extend(page)).await?;
+        Ok(rows)
+    }
+
+    /// Hands over a page at a time, so that a large report is never held as JSON.
+    pub(crate) async fn each_page(
+        &self,
+        account: &AccountId,
+        query: &str,
+        take: impl FnMut(Vec<Row>),
+    ) -> Result<(), Error> {
+        self.pages(self.settings.manager.as_ref(), account, query, take).await
+    }
+
+    async fn pages(
+        &self,
+        manager: Option<&AccountId>,
+        account: &AccountId,
+        query: &str,
+        mut take: impl FnMut(Vec<Row>),
+    ) -> Result<(), Error> {
+        let (mut body, mut rows) = (json!({"query": query}), 0);
+        while rows <= MAX_ROWS {
+            let path = format!("customers/{}/googleAds:search", account.digits());
+            let page: Page = self.send(Call { path, body: Some(body), manager, writes: false }).await?;
+            rows += page.results.len().max(1);
+            take(page.results);
+            if page.next_page_token.is_empty() {
+                return Ok(());
+            }
+            body = json!({"query": query, "pageToken": page.next_page_token});
+        }
+        Err(Error::Invalid(format!("the query has more than {MAX_ROWS} rows\nhint: ask for a shorter period")))
+    }
+
+    /// The first page only: Google puts the closest ideas first.
+    pub(crate) async fn keyword_ideas(&self, account: &AccountId, request: Value) -> Result<Vec<Row>, Error> {
+        let mut turn = self.next_planning_call.lock().await;
+        sleep_until(*turn).await;
+        let path = format!("customers/{}:generateKeywordIdeas", account.digits());
+        let call = Call { path, body: Some(request), manager: self.settings.manager.as_ref(), writes: false };
+        let page = self.send::<Page>(call).await;
+        *turn = Instant::now() + PLANNING_INTERVAL;
+        Ok(page?.results)
+    }
+
+    /// All the operations take effect, or none does. With `validate_only`, Google only says whether they would.
+    pub(crate) async fn mutate(
+        &self,
+        account: &AccountId,
+        operations: &[Value],
+        validate_only: bool,
+    ) -> Result<(), Error> {
+        let body = json!({"mutateOperations": operations, "partialFailure": false, "validateOnly": validate_only});
+        let path = format!("customers/{}/googleAds:mutate", account.digits());
+        let call = Call { path, body: Some(body), manager: self.settings.manager.as_ref(), writes: !validate_only };
+        self.send::<Value>(call).await.map(drop)
+    }
+
+    async fn send<T: DeserializeOwned>(&self, call: Call<'_>) -> Result<T, Error> {
+        let (mut attempt, mut renewed) = (1, false);
+        loop {
+            let token = self.access_token().await?;
+            let error = match self.attempt(&call, &token).await {
+                Ok(reply) => return Ok(reply),
+                Err(error) => error,
+            };
+            let backoff = (FIRST_BACKOFF * 2u32.pow(attempt - 1)).mul_f64(rand::random_range(0.5..1.5));
+            let wait = match &error {
+                Error::Refused { status: StatusCode::UNAUTHORIZED, .. } if !renewed => {
+                    renewed = true;
+                    *self.token.lock().await = None;
+                    continue;
+                }
+                _ if call.writes => return Err(error),
+                Error::Unreachable(_) | Error::Lost(_) => backoff,
+                Error::Throttled { wait } => wait.unwrap_or(backoff),
+                _ => return Err(error),
+            };
+            if attempt == MAX_ATTEMPTS || wait > MAX_WAIT {
+                return Err(error);
+            }
+            attempt += 1;
+            sleep(wait).await;
+        }
+    }
+
+    async fn attempt<T: DeserializeOwned>(&self, call: &Call<'_>, token: &SecretString) -> Result<T, Error> {
+        let url = format!("{}/{}", self.settings.base_url.as_str().trim_end_matches('/'), call.path);
+        let method = if call.body.is_some() { Method::POST } else { Method::GET };
+        let mut request = self.http().await?.request(method, url).bearer_auth(token.expose_secret());
+        if let Some(body) = &call.body {
+            request = request.json(body);
+        }
+        if let Some(manager) = call.manager {
+            request = request.header("login-customer-id", manager.digits());
+        }
+        if let Some(name) = &self.settings.developer_token_env {
+            request = request.header("developer-token", credentials::variable(name)?.expose_secret());
+        }
+        let response = request.send().await?;
+        let status = response.status();
+        let id = response.headers().get("request-id").and_then(|id| id.to_str().ok()).map(str::to_owned);
+        tracing::debug!(path = call.path, status = status.as_u16(), request_id = id, "Google Ads answered");
+        let body = response.bytes().await?;
+        if !status.is_success() {
+            return Err(Error::from_reply(status, id, &body));
+        }
+        serde_json::from_slice(&body).map_err(|cause| Error::Lost(format!("its reply cannot be read: {cause}")))
+    }
+
+    async fn access_token(&self) -> Result<SecretString, Error> {
+        let mut held = self.token.lock().await;
+        let token = match held.take().filter(Token::is_fresh) {
+            Some(token) => token,
+            None => Credentials::load(&self.settings)?.exchange(self).await?,
+        };
+        Ok(held.insert(token).access.clone())
+    }
+
+    async fn http(&self) -> Result<&reqwest::Client, Error> {
+        let builder =
+            reqwest::Client::builder().timeout(self.settings.timeout).redirect(reqwest::redirect::Policy::none());
+        Ok(self.http.get_or_try_init(|| async { builder.build() }).await?)
+    }
+}

@@ -1,0 +1,83 @@
+//! Collects rows into a table. Rows need not all have the same columns.
+
+use dudufu_ads::table::{build, col};
+use dudufu_evidence::{Column, Currency, Numbers, Table, TableError, TextBuilder};
+use indexmap::IndexMap;
+use rust_decimal::Decimal;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Cell {
+    Text(String),
+    Number(Option<Decimal>),
+}
+
+enum Cells {
+    /// With the number of cells so far.
+    Texts(TextBuilder, usize),
+    Numbers(Vec<Option<Decimal>>),
+}
+
+#[derive(Default)]
+pub struct Builder {
+    columns: IndexMap<String, Cells>,
+    rows: usize,
+}
+
+impl Builder {
+    /// Adds the column of a cell like this one, so that a table without rows has it too.
+    pub fn declare(&mut self, column: &str, like: &Cell) {
+        if !self.columns.contains_key(column) {
+            let cells = match like {
+                Cell::Text(_) => Cells::Texts(TextBuilder::coded(), 0),
+                Cell::Number(_) => Cells::Numbers(Vec::new()),
+            };
+            self.columns.insert(column.to_owned(), cells);
+        }
+    }
+
+    pub fn push<'a>(&mut self, row: impl IntoIterator<Item = (&'a str, Cell)>) {
+        for (column, cell) in row {
+            self.declare(column, &cell);
+            let Some(cells) = self.columns.get_mut(column) else { continue };
+            cells.pad(self.rows);
+            match (cells, cell) {
+                (Cells::Texts(texts, count), Cell::Text(text)) => {
+                    texts.push(&text);
+                    *count += 1;
+                }
+                (Cells::Numbers(numbers), Cell::Number(number)) => numbers.push(number),
+                _ => {}
+            }
+        }
+        self.rows += 1;
+    }
+
+    /// As in an export, a table that holds money has a column for its currency.
+    pub fn finish(self, code: &str) -> Result<Table, TableError> {
+        let currency = Currency::Code(code.to_owned());
+        let mut columns = Vec::new();
+        for (name, mut cells) in self.columns {
+            cells.pad(self.rows);
+            columns.push(match cells {
+                Cells::Texts(texts, _) => Column::text(name, texts.finish()),
+                Cells::Numbers(numbers) => build::numbers(&name, Numbers::from_decimals(numbers)?, &currency),
+            });
+        }
+        if columns.iter().any(|column| column.kind().currency().is_some()) {
+            columns.push(Column::text(col::CURRENCY, std::iter::repeat_n(code, self.rows).collect()));
+        }
+        Table::new(columns)
+    }
+}
+
+impl Cells {
+    fn pad(&mut self, rows: usize) {
+        match self {
+            Self::Texts(texts, count) => {
+                (*count..rows).for_each(|_| texts.push(""));
+                *count = rows;
+            }
+            Self::Numbers(numbers) => numbers.resize(rows, None),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Keyword Planner.
+
+use dudufu_ads::change::Location;
+use dudufu_ads::table::{Kind, col};
+use dudufu_evidence::Source;
+use itertools::Itertools;
+use serde_json::json;
+
+use super::Account;
+use super::builder::Builder;
+use super::report::Mapping;
+use crate::Error;
+use crate::row::Row;
+
+const MAX_IDEAS: usize = 1000;
+
+/// Google's language constants.
+const LANGUAGES: [(&str, u32); 11] = [
+    ("en", 1000),
+    ("de", 1001),
+    ("fr", 1002),
+    ("es", 1003),
+    ("it", 1004),
+    ("ja", 1005),
+    ("nl", 1010),
+    ("ko", 1012),
+    ("pt", 1014),
+    ("zh", 1017),
+    ("ar", 1019),
+];
+
+const COLUMNS: [(&str, &str); 5] = [
+    (col::KEYWORD, "text"),
+    (col::MONTHLY_SEARCHES, "keyword_idea_metrics.avg_monthly_searches"),
+    (col::COMPETITION, "keyword_idea_metrics.competition"),
+    (col::LOW_BID, "keyword_idea_metrics.low_top_of_page_bid_micros"),
+    (col::HIGH_BID, "keyword_idea_metrics.high_top_of_page_bid_micros"),
+];
+
+impl Account<'_> {
+    pub async fn ideas(&self, seeds: &[String], language: &str, locations: &[Location]) -> Result<Source, Error> {
+        let (_, constant) = LANGUAGES.iter().find(|(code, _)| *code == language).ok_or_else(|| {
+            Error::Invalid(format!("`language` is one of {}", LANGUAGES.iter().map(|(code, _)| code).join(", ")))
+        })?;
+        let request = json!({
+            "language": format!("languageConstants/{constant}"),
+            "geoTargetConstants": locations.iter().map(|at| format!("geoTargetConstants/{}", at.id())).collect_vec(),
+            "keywordPlanNetwork": "GOOGLE_SEARCH",
+            "keywordSeed": {"keywords": seeds},
+            "pageSize": MAX_IDEAS,
+        });
+        let (mappings, mut builder) = (COLUMNS.map(|(column, field)| Mapping::new(column, field)), Builder::default());
+        mappings.iter().for_each(|at| builder.declare(at.column, &at.cell(&Row::default())));
+        for idea in self.client.keyword_ideas(&self.id, request).await? {
+            builder.push(mappings.iter().map(|at| (at.column, at.cell(&idea))));
+        }
+        let mut source = self.source(&format!("keyword ideas ({language})"), Kind::KeywordIdeas, builder, None)?;
+        source.about.language = Some(language.to_owned());
+        Ok(source)
+    }
+}
