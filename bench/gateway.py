@@ -39,16 +39,19 @@ class Row:
 
 @dataclass
 class Gate:
-    """A running `dudufu serve`, and how many calls it has answered."""
+    """A running `dudufu serve`, with the calls that it has answered and the audit records that they must have left."""
 
     pid: int
     port: int
     key: str
     calls: int = 0
+    records: int = 0
 
     def measure(self, load: Load, seconds: int) -> Measured:
         measured = measure(self.pid, self.port, load, seconds)
         self.calls += measured.calls
+        # A write leaves two: its intent and its outcome.
+        self.records += measured.calls * (2 if WRITE in load.body else 1)
         return measured
 
 
@@ -88,8 +91,8 @@ def gate(dudufu: Path, upstream_port: int, toml: str = "") -> Iterator[Gate]:
             running = Gate(pid, port, key)
             yield running
         records = json.loads(subprocess.check_output([*command, "audit", "verify", "--json"]))["records"]
-        print(f"{running.calls:,} calls answered, {records:,} audit records verified", file=sys.stderr)
-        if records < running.calls:
+        print(f"{running.calls:,} calls need {running.records:,} audit records; {records:,} verified", file=sys.stderr)
+        if records < running.records:
             raise RuntimeError("calls are missing from the audit log")
 
 
