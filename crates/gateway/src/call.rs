@@ -7,7 +7,7 @@ use dudufu_ledger::{Admission, Hold, Intent, Ledger, Outcome, Rate, Record};
 use serde_json::value::RawValue;
 
 use crate::dispatch::{dispatch, patience};
-use crate::permit::{Checked, Pending};
+use crate::permit::{Checked, Pending, Way};
 use crate::registry::{Binding, Entry};
 use crate::{CallId, Caller, Code, Gateway, Permit, Reason, Refusal, Reply, Status};
 
@@ -53,9 +53,9 @@ impl Gateway {
         self.ledger().ready().await?;
         let registry = self.registry(&caller.route)?;
         let checked = Checked::new(&registry, caller, request.tool, request.arguments)?;
-        match checked.into_read(id, caller) {
-            Ok(permit) => self.read(caller, permit).await,
-            Err(checked) => {
+        match checked.way(id, caller) {
+            Way::Direct(permit) => self.read(caller, permit).await,
+            Way::Stored(checked) => {
                 let intent = self.intent(id, caller, &checked, request.idempotency_key)?;
                 let write = self.0.work.spawn(self.clone().write(intent, checked.into_pending()));
                 Ok(write.await.unwrap_or_else(|_| Reply::ended(id, crate::dispatch::interrupted())))

@@ -29,6 +29,13 @@ pub struct Checked<'a> {
     hold: Option<String>,
 }
 
+pub enum Way<'a> {
+    /// A read that no rule holds.
+    Direct(Permit),
+    /// A write or a held call, which must be on disk first.
+    Stored(Checked<'a>),
+}
+
 /// A checked call that may be dispatched only once the ledger has claimed it.
 pub struct Pending {
     entry: Arc<Entry>,
@@ -65,12 +72,11 @@ impl<'a> Checked<'a> {
         self.route.terms(self.entry)
     }
 
-    /// A read that no rule holds needs no claim. Any other call is handed back.
-    pub fn into_read(self, id: CallId, caller: &Arc<Caller>) -> Result<Permit, Self> {
+    pub fn way(self, id: CallId, caller: &Arc<Caller>) -> Way<'a> {
         if self.hold.is_some() || !self.entry.tool.governance.readonly {
-            return Err(self);
+            return Way::Stored(self);
         }
-        Ok(self.into_pending().permit(id, caller.clone(), None))
+        Way::Direct(self.into_pending().permit(id, caller.clone(), None))
     }
 
     pub fn into_pending(self) -> Pending {

@@ -1,5 +1,7 @@
 //! The queue of runs. A lease keeps a run to one process, and passes on when that process dies.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use crate::sql::{Param, Row, Sql, params};
@@ -18,6 +20,23 @@ pub struct Lease {
     /// 1 the first time the run is leased.
     pub attempt: u64,
     ledger: Option<Ledger>,
+    _token: Arc<()>,
+}
+
+/// The leases that exist in this process. One whose giving back was not stored is gone from here all the same.
+#[derive(Default)]
+pub struct Leases(HashMap<String, Weak<()>>);
+
+impl Leases {
+    fn has(&self, run: &str) -> bool {
+        self.0.get(run).is_some_and(|token| token.strong_count() > 0)
+    }
+
+    pub fn need_tending(&mut self, sql: &mut dyn Sql, process: i64) -> Result<bool> {
+        self.0.retain(|_, token| token.strong_count() > 0);
+        let renew_before = time::after(time::now(), RENEW_WITH);
+        Ok(held_by(sql, process)?.iter().any(|(run, expires)| !self.has(run) || *expires < renew_before))
+    }
 }
 
 impl Ledger {
@@ -54,25 +73,32 @@ impl Ledger {
         Ok(self.held(taken.await?))
     }
 
-    fn held(&self, taken: Option<(String, u64)>) -> Option<Lease> {
-        taken.map(|(run, attempt)| Lease { run, attempt, ledger: Some(self.clone()) })
+    fn held(&self, taken: Option<Taken>) -> Option<Lease> {
+        taken.map(|(run, attempt, _token)| Lease { run, attempt, ledger: Some(self.clone()), _token })
     }
 }
 
-fn take_first(tx: &mut Tx, clause: &str, params: &[Param]) -> Result<Option<(String, u64)>> {
+type Taken = (String, u64, Arc<()>);
+
+fn take_first(tx: &mut Tx, clause: &str, params: &[Param]) -> Result<Option<Taken>> {
     let read =
         |row: &mut Row| Ok((row.take::<String>()?, row.take::<u64>()?, row.take::<Option<i64>>()?, row.take::<i64>()?));
     for (run, attempt, holder, expires) in
         tx.sql.all(&format!("SELECT run, attempt, holder, expires FROM queue {clause}"), params, read)?
     {
-        if let Some(holder) = holder
-            && (holder == tx.process || expires > tx.now && tx.sql.is_alive(holder)?)
-        {
+        let is_held = match holder {
+            Some(holder) if holder == tx.process => tx.leases.has(&run),
+            Some(holder) => expires > tx.now && tx.sql.is_alive(holder)?,
+            None => false,
+        };
+        if is_held {
             continue;
         }
         let take = "UPDATE queue SET attempt = attempt + 1, holder = ?3, expires = ?4 WHERE run = ?1 AND attempt = ?2";
         if tx.sql.execute(take, params![&run, attempt, tx.process, time::after(tx.now, TERM)])? > 0 {
-            return Ok(Some((run, attempt + 1)));
+            let token = Arc::new(());
+            tx.leases.0.insert(run.clone(), Arc::downgrade(&token));
+            return Ok(Some((run, attempt + 1, token)));
         }
     }
     Ok(None)
@@ -117,13 +143,16 @@ impl Drop for Lease {
     }
 }
 
-pub(crate) fn needs_renewal(sql: &mut dyn Sql, process: i64) -> Result<bool> {
-    let ageing = "SELECT count(*) FROM queue WHERE holder = ?1 AND expires < ?2";
-    Ok(sql.count(ageing, params![process, time::after(time::now(), RENEW_WITH)])? > 0)
+fn held_by(sql: &mut dyn Sql, process: i64) -> Result<Vec<(String, i64)>> {
+    sql.all("SELECT run, expires FROM queue WHERE holder = ?1", params![process], |row| Ok((row.take()?, row.take()?)))
 }
 
-pub(crate) fn renew(tx: &mut Tx) -> Result<()> {
-    tx.sql
-        .execute("UPDATE queue SET expires = ?2 WHERE holder = ?1", params![tx.process, time::after(tx.now, TERM)])
-        .map(drop)
+/// Renews this process's leases, and frees those that it no longer has.
+pub(crate) fn tend(tx: &mut Tx) -> Result<()> {
+    for (run, _) in held_by(tx.sql, tx.process)? {
+        let holder = tx.leases.has(&run).then_some(tx.process);
+        let update = "UPDATE queue SET holder = ?3, expires = ?4 WHERE run = ?1 AND holder = ?2";
+        tx.sql.execute(update, params![&run, tx.process, holder, time::after(tx.now, TERM)])?;
+    }
+    Ok(())
 }

@@ -44,13 +44,13 @@ impl Credential {
 
 pub enum Source {
     Fixed(Arc<Stamp>),
-    Fetched(oauth2::Tokens),
+    Fetched(Box<oauth2::Tokens>),
 }
 
 impl Source {
     pub fn new(credential: &Credential) -> Result<Self, SetupError> {
         let stamp = match credential {
-            Credential::OAuth2(client) => return oauth2::Tokens::new(client).map(Self::Fetched),
+            Credential::OAuth2(client) => return oauth2::Tokens::new(client).map(Box::new).map(Self::Fetched),
             Credential::Bearer(token) => Stamp::bearer(token.expose_secret())?,
             Credential::Basic { username, password } => {
                 let pair = BASE64_STANDARD.encode(format!("{username}:{}", password.expose_secret()));

@@ -47,7 +47,7 @@ pub struct CallFilter {
 
 impl Ledger {
     pub async fn call(&self, id: CallId) -> Result<Option<Call>> {
-        self.read(move |sql| Ok(rows::find(sql, id)?.map(Call::as_of_now))).await
+        self.read(move |sql| Ok(rows::find(sql, id)?.map(Call::up_to_date))).await
     }
 
     /// Newest first.
@@ -65,7 +65,7 @@ impl Ledger {
                 .with("id < ?", before.as_ref());
             let (columns, clause, limit) = (rows::COLUMNS, conditions.clause(), sql::limit(filter.limit));
             let statement = format!("SELECT {columns} FROM calls {clause} ORDER BY id DESC {limit}");
-            sql.all(&statement, &conditions.params, |row| rows::read(row).map(Call::as_of_now))
+            sql.all(&statement, &conditions.params, |row| rows::read(row).map(Call::up_to_date))
         })
         .await
     }
@@ -122,7 +122,7 @@ impl Call {
     }
 
     /// A call reads as expired from its deadline on, though it is stored so a moment later.
-    fn as_of_now(self) -> Self {
+    fn up_to_date(self) -> Self {
         if self.has_expired(time::now()) { self.given_up() } else { self }
     }
 

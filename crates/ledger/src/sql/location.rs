@@ -33,6 +33,10 @@ impl Location {
             Self::Postgres(config) => Postgres::connect(config).map(|sql| Box::new(sql) as Box<dyn Sql>),
         };
         connection.map_err(|error| match error {
+            Error::Unavailable(cause) if cause.contains("TLS") => Error::Unavailable(format!(
+                "cannot open {self}: {cause}\nhint: name a private authority's certificate in SSL_CERT_FILE, or on a \
+                 network that you trust end the URL with ?sslmode=disable"
+            )),
             Error::Unavailable(cause) => Error::Unavailable(format!("cannot open {self}: {cause}")),
             other => other,
         })

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::job::{self, Job};
 use super::{GATHER, Inbox, Tx, Urgency};
 use crate::audit::{Batch, Chain};
+use crate::queue::Leases;
 use crate::sql::{Begin, Location, Sql};
 use crate::{Error, Result, calls, queue, schema, time};
 
@@ -23,6 +24,7 @@ pub struct Committer {
     sql: Box<dyn Sql>,
     process: i64,
     chain: Chain,
+    leases: Leases,
     /// Records taken from the inbox and not yet on disk.
     records: Batch,
     next_chores: Instant,
@@ -43,8 +45,17 @@ impl Committer {
         let process = rand::random_range(1..i64::MAX);
         let chain = Chain::new(sql.enlist(process)?);
         let now = Instant::now();
-        let mut committer =
-            Self { location, inbox, sql, process, chain, records: Batch::default(), next_chores: now, sweep_from: now };
+        let mut committer = Self {
+            location,
+            inbox,
+            sql,
+            process,
+            chain,
+            leases: Leases::default(),
+            records: Batch::default(),
+            next_chores: now,
+            sweep_from: now,
+        };
         committer.do_chores();
         Ok(committer)
     }
@@ -55,6 +66,10 @@ impl Committer {
             if !jobs.is_empty() || !self.records.is_empty() {
                 jobs.sort_by_key(|job| job.urgency().order);
                 self.commit(jobs);
+            }
+            // Records must not wait on account of a job that failed beside them.
+            if !self.records.is_empty() && !self.inbox.is_failing() {
+                self.commit(Vec::new());
             }
             if is_last {
                 return;
@@ -70,7 +85,7 @@ impl Committer {
         let mut waiting = self.inbox.waiting.lock();
         let mut until = self.next_chores;
         while waiting.jobs.is_empty() && !waiting.closed {
-            if let Some(since) = waiting.records.since().filter(|_| !self.inbox.failing.load(Ordering::Relaxed)) {
+            if let Some(since) = waiting.records.since().filter(|_| !self.inbox.is_failing()) {
                 until = until.min(since + GATHER);
             }
             if self.inbox.arrived.wait_until(&mut waiting, until).timed_out() {
@@ -84,7 +99,7 @@ impl Committer {
         if (are_due || !only_unsynced) && self.records.is_empty() {
             std::mem::swap(&mut self.records, &mut waiting.records);
         }
-        let is_last = waiting.closed && (waiting.records.is_empty() || self.inbox.failing.load(Ordering::Relaxed));
+        let is_last = waiting.closed && (waiting.records.is_empty() || self.inbox.is_failing());
         (std::mem::take(&mut waiting.jobs), is_last)
     }
 
@@ -126,10 +141,16 @@ impl Committer {
         if self.chain.last_commit_landed(&mut *self.sql).map_err(Fault::Store)? {
             self.records.clear();
         }
-        let mut tx = Tx { sql: &mut *self.sql, records: &mut self.records, now: time::now(), process: self.process };
+        let mut tx = Tx {
+            sql: &mut *self.sql,
+            records: &mut self.records,
+            now: time::now(),
+            process: self.process,
+            leases: &mut self.leases,
+        };
         jobs.iter_mut().try_for_each(|job| job.run(&mut tx)).map_err(Fault::Job)?;
         // While the store is failing, only a real write shows that it has recovered.
-        if !self.records.is_empty() || self.inbox.failing.load(Ordering::Relaxed) {
+        if !self.records.is_empty() || self.inbox.is_failing() {
             self.chain.append(&mut *self.sql, &self.records).map_err(Fault::Store)?;
         }
         self.sql.script("COMMIT").map_err(Fault::Store)
@@ -164,13 +185,13 @@ impl Committer {
         let process = self.process;
         let may_sweep = Instant::now() >= self.sweep_from;
         let overdue = if may_sweep { calls::overdue(&mut *self.sql, process) } else { Ok(Vec::new()) };
-        let leases_age = queue::needs_renewal(&mut *self.sql, process);
-        let is_idle = matches!((&overdue, &leases_age), (Ok(overdue), Ok(false)) if overdue.is_empty());
-        if !is_idle || self.inbox.failing.load(Ordering::Relaxed) {
+        let leases_wait = self.leases.need_tending(&mut *self.sql, process);
+        let is_idle = matches!((&overdue, &leases_wait), (Ok(overdue), Ok(false)) if overdue.is_empty());
+        if !is_idle || self.inbox.is_failing() {
             let overdue = overdue.unwrap_or_default();
             let (chores, _answer) = job::new(Urgency::SYNCED, move |tx| {
                 overdue.iter().try_for_each(|call| calls::give_up(tx, call.clone()).map(drop))?;
-                queue::renew(tx)
+                queue::tend(tx)
             });
             self.commit(vec![chores]);
         }

@@ -4,6 +4,7 @@ use tokio::sync::oneshot;
 
 use crate::Result;
 use crate::audit::Batch;
+use crate::queue::Leases;
 use crate::sql::Sql;
 
 /// What work is given to write with.
@@ -14,6 +15,7 @@ pub struct Tx<'a> {
     pub now: i64,
     /// This process, as other processes know it.
     pub process: i64,
+    pub leases: &'a mut Leases,
 }
 
 #[derive(Clone, Copy)]

@@ -47,6 +47,12 @@ struct Waiting {
     closed: bool,
 }
 
+impl Inbox {
+    fn is_failing(&self) -> bool {
+        self.failing.load(Ordering::Relaxed)
+    }
+}
+
 impl Writer {
     /// Blocks until the store is open and what dead processes left behind has been marked.
     pub fn start(location: Location) -> Result<Self> {
@@ -57,7 +63,7 @@ impl Writer {
     }
 
     pub fn is_healthy(&self) -> bool {
-        !self.inbox.failing.load(Ordering::Relaxed)
+        !self.inbox.is_failing()
     }
 
     pub async fn ready(&self) -> Result<()> {

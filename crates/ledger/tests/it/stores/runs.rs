@@ -94,3 +94,15 @@ async fn a_lease_passes_on_only_when_it_is_given_up_or_its_holder_is_gone() {
     first.lease("never queued").await.unwrap().unwrap().release().await.unwrap();
     assert!(first.lease_next().await.unwrap().is_none());
 }
+
+#[tokio::test]
+async fn a_lease_that_could_not_be_given_back_is_not_kept_for_ever() {
+    let store = Store::new().await;
+    let (first, second) = (store.open().await, store.open().await);
+    first.enqueue("a").await.unwrap();
+    let lease = first.lease_next().await.unwrap().unwrap();
+    store.tamper("ALTER TABLE queue RENAME TO away").await;
+    assert!(lease.release().await.is_err());
+    store.tamper("ALTER TABLE away RENAME TO queue").await;
+    eventually(async || second.lease_next().await.unwrap().is_some()).await;
+}
