@@ -26,6 +26,7 @@ pub use check::group_digits;
 pub use checked::{Checked, CheckedItem, Derivation, Standing, Status, Trace};
 pub use draft::{DRAFT_SCHEMA, Draft, Gap, Item, ItemKind, Quote, Show};
 pub use figure::{Aggregate, Condition, Figure, Filter, Format};
+pub use query::Reader;
 pub use rust_decimal::Decimal;
 pub use source::{About, Analysis, Content, Origin, PROVEN, Source, Sources};
 pub use table::{Column, Currency, Kind, NumberBuilder, Numbers, Table, TableError, TextBuilder, Texts, UNKNOWN};

@@ -58,6 +58,7 @@
   name: Japan
   aliases: [Japanese, Tokyo, Osaka, Kyoto, Yokohama, Nagoya, Fukuoka, Sapporo, 日本, 日语, 日語, 日文, 东京, 東京, 大阪, 横滨, 名古屋, 福冈, 札幌]
   languages: [ja, en]
+  ad_languages: [ja]
   locations: [{country: JP, name: Japan, id: 2392}]
   currency: JPY
   skills: [market-japan]

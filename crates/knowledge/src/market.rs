@@ -22,6 +22,8 @@ pub struct Market {
     pub aliases: Vec<String>,
     /// Every web search must cover each of these, the local one first.
     pub languages: Vec<String>,
+    /// The languages that a launch makes a campaign for. Left out of a file, they are `languages`.
+    pub ad_languages: Vec<String>,
     pub locations: Vec<Location>,
     pub currency: Option<String>,
     /// The skills that every run in this market must load.
@@ -65,6 +67,7 @@ impl Market {
             all.currency = all.currency.filter(|currency| Some(currency) == part.currency.as_ref());
             extend_unique(&mut all.languages, part.languages);
             all.languages.sort_by_key(|language| language == "en");
+            extend_unique(&mut all.ad_languages, part.ad_languages);
             extend_unique(&mut all.locations, part.locations);
             extend_unique(&mut all.skills, part.skills);
             all
@@ -98,6 +101,9 @@ impl Markets {
             .map_err(|error| Error::in_file(Path::new("markets.yaml"), error))?;
         built_in.retain(|market| markets.iter().all(|own| own.id != market.id));
         markets.append(&mut built_in);
+        for market in markets.iter_mut().filter(|market| market.ad_languages.is_empty()) {
+            market.ad_languages.clone_from(&market.languages);
+        }
         Ok(Self(markets))
     }
 

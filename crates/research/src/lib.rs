@@ -6,6 +6,7 @@ mod language;
 mod local;
 mod page;
 mod search;
+mod table;
 
 use std::sync::Arc;
 
@@ -44,6 +45,7 @@ impl Toolset for Research {
             "read_knowledge" => local::read_knowledge(workspace, run, parse(arguments)?),
             "web_search" => search::web_search(self.search.as_ref(), run, parse(arguments)?).await,
             "read_page" => page::read_page(&page::Internet, run, parse(arguments)?).await,
+            "query_table" => table::query_table(run, parse(arguments)?),
             _ => Err(ToolError::Failed(format!("no tool is called `{tool}`"))),
         }
     }

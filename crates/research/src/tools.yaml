@@ -121,3 +121,32 @@ paths:
                   maxLength: 4000
                   description: Copied exactly from a search result, the task or the registry entry.
       responses: {"200": {description: The page as a source.}}
+  /query_table:
+    post:
+      operationId: query_table
+      summary: Filter, group and sort a collected table, to see what is in it
+      description: >-
+        For looking only: the result is no source. To use a number from it in a draft, define a figure on the same
+        table with the same `where`. Without `group_by` and `sum` it lists rows.
+      x-agent-capability: {version: 1, enabled: true, scope: inspect.table, execution: {readonly: true}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [source]
+              properties:
+                source: {type: string, description: "The id of a table, such as s1."}
+                where:
+                  type: object
+                  description: >-
+                    By column: a value, a list of values, or an object of `not`, `contains` (whole words), `gt`, `gte`,
+                    `lt` and `lte`, as in {"campaign": "Brand", "clicks": {"gte": 10}}.
+                group_by: {type: array, maxItems: 5, items: {type: string}, description: Columns whose values make the groups.}
+                sum: {type: array, maxItems: 20, items: {type: string}, description: "Columns to add up, in each group or over all rows."}
+                columns: {type: array, maxItems: 100, items: {type: string}, description: Which columns to show of listed rows.}
+                sort_by: {type: string, description: "A column of numbers, or `count`. Groups go by the first of `sum` otherwise."}
+                ascending: {type: boolean, description: Smallest first.}
+                limit: {type: integer, minimum: 1, maximum: 200, description: "How many lines to show; 20 otherwise."}
+      responses: {"200": {description: "How many rows matched, and the first lines."}}

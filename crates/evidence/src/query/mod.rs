@@ -3,6 +3,7 @@
 mod aggregate;
 mod condition;
 mod index;
+mod reader;
 mod sieve;
 
 use std::cell::RefCell;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 
 pub(crate) use aggregate::{Measured, Outcome};
 pub(crate) use index::TextIndex;
+pub use reader::Reader;
 pub(crate) use sieve::Sieve;
 
 use crate::normal::{excerpt, key};

@@ -34,7 +34,7 @@ impl Table {
     }
 
     /// Whether its numbers are still text, as `plain` leaves them.
-    pub(crate) fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         self.columns.iter().all(|column| column.texts().is_some())
     }
 }

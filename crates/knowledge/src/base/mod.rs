@@ -2,8 +2,6 @@
 //!
 //! A search reads the files afresh and looks only for the query's words, so there is no index to go stale.
 
-mod query;
-
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -15,8 +13,7 @@ use walkdir::WalkDir;
 use crate::files::{front_matter, inside, read_text};
 use crate::registry::letters;
 use crate::workspace::{MARKETS, REGISTRY, TRIAGE};
-use crate::{Error, Layout, Project, starter, yaml};
-use query::Query;
+use crate::{Error, Layout, Project, Query, starter, yaml};
 
 const EXTENSIONS: [&str; 5] = ["md", "markdown", "txt", "yaml", "yml"];
 /// The folder whose subfolders each belong to one project.

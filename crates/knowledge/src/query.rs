@@ -8,16 +8,17 @@ use rust_stemmers::{Algorithm, Stemmer};
 const MAX_TERMS: usize = 64;
 /// A passage grows by whole lines up to about this size.
 const PASSAGE_BYTES: usize = 1500;
-const FILLER: &str = include_str!("../../data/filler-words.txt");
+const FILLER: &str = include_str!("../data/filler-words.txt");
 
-pub(super) struct Query {
+pub struct Query {
     terms: Vec<Term>,
     finder: AhoCorasick,
     stemmer: Stemmer,
 }
 
-#[derive(PartialEq)]
 struct Term {
+    /// As the query has it, folded.
+    word: String,
     /// A Latin word's stem, or the word itself in any other script.
     text: String,
     /// Chinese and Japanese have no spaces, and Arabic joins small words on, so there a term may stand anywhere.
@@ -25,19 +26,22 @@ struct Term {
 }
 
 impl Query {
+    /// `None` if it has no word but fillers such as "the".
     pub fn new(query: &str) -> Option<Self> {
         let stemmer = Stemmer::create(Algorithm::English);
         let folded = fold(query);
-        let mut terms = Vec::new();
+        let mut terms: Vec<Term> = Vec::new();
         for word in words(&folded).into_iter().filter(|word| !FILLER.split_whitespace().any(|filler| filler == *word)) {
             let term = match word.chars().find_map(Script::of) {
-                None | Some(Script::Latin) => Term { text: stemmer.stem(word).into_owned(), whole_word: true },
+                None | Some(Script::Latin) => {
+                    Term { word: word.to_owned(), text: stemmer.stem(word).into_owned(), whole_word: true }
+                }
                 Some(_) => {
                     let bare = word.strip_prefix("ال").filter(|bare| bare.chars().count() > 2);
-                    Term { text: bare.unwrap_or(word).to_owned(), whole_word: false }
+                    Term { word: word.to_owned(), text: bare.unwrap_or(word).to_owned(), whole_word: false }
                 }
             };
-            if terms.len() < MAX_TERMS && !terms.contains(&term) {
+            if terms.len() < MAX_TERMS && terms.iter().all(|known| known.text != term.text) {
                 terms.push(term);
             }
         }
@@ -45,12 +49,26 @@ impl Query {
         (!terms.is_empty()).then_some(Self { terms, finder, stemmer })
     }
 
-    pub fn terms(&self) -> impl Iterator<Item = &str> {
+    /// The query's words that a text holds in some form, and those that it lacks.
+    pub fn split(&self, text: &str) -> (Vec<&str>, Vec<&str>) {
+        let counts = self.count(&fold(text));
+        let those = |held| {
+            self.terms
+                .iter()
+                .zip(&counts)
+                .filter(move |(_, count)| (**count > 0.0) == held)
+                .map(|(term, _)| term.word.as_str())
+                .collect()
+        };
+        (those(true), those(false))
+    }
+
+    pub(crate) fn terms(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().map(|term| term.text.as_str())
     }
 
     /// How often each term stands in folded text.
-    pub fn count(&self, text: &str) -> Vec<f32> {
+    pub(crate) fn count(&self, text: &str) -> Vec<f32> {
         let mut counts = vec![0.0; self.terms.len()];
         let is_latin = |character: char| character.is_alphanumeric() && character < '\u{250}';
         for found in self.finder.find_overlapping_iter(text) {
@@ -69,7 +87,7 @@ impl Query {
     }
 
     /// The section, or part of a long one, that holds the most of the query.
-    pub fn best_passage<'a>(&self, text: &'a str) -> &'a str {
+    pub(crate) fn best_passage<'a>(&self, text: &'a str) -> &'a str {
         if text.len() <= PASSAGE_BYTES {
             return text.trim();
         }
