@@ -78,7 +78,7 @@ impl List {
 
     /// Whether a heading holds an entry as whole words.
     pub fn found_in(&self, heading: &str) -> bool {
-        let heading = normal::fold(&heading.replace('_', " "));
+        let heading = normal::fold(&heading.replace(['_', '.'], " "));
         self.iter().any(|known| normal::find_whole(&heading, known).next().is_some())
     }
 

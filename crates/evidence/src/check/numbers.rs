@@ -50,6 +50,9 @@ impl<'a> Allowed<'a, '_> {
                 }
                 continue;
             }
+            if field.is_within(&amount.span, self.names) {
+                continue;
+            }
             let mut equal = self.values.iter().filter(|(_, value)| self.equals(amount, value)).peekable();
             let is_figure = equal.peek().is_some();
             let usable: Vec<&str> =
@@ -80,7 +83,6 @@ impl<'a> Allowed<'a, '_> {
         let quotes = self.quotes.iter().filter(|quote| !is_ad || quote.shelf.source.about.origin.is_clients_own());
         let mut stated = quotes.flat_map(|quote| &quote.amounts).chain(&self.library.task);
         stated.any(|stated| amount.repeats(stated))
-            || field.is_within(&amount.span, self.names)
             || !is_ad && (self.is_in_filter(amount) || self.is_tally(field, amount) || self.is_label(field, amount))
     }
 

@@ -31,6 +31,7 @@ pub(super) fn figure(figure: &Figure, value: &Value, currency: Option<&str>) -> 
         () if is_typed => number.scale(),
         () if with_currency && (number.is_zero() || !round(number, coins).is_zero()) => coins,
         () if value.unit.money == 1
+            && value.unit.exponent == 0
             && !value.unit.vague
             && !number.is_integer()
             && number.abs() >= Decimal::new(1, 1) =>
