@@ -9,7 +9,7 @@ use itertools::Itertools;
 use crate::Report;
 
 /// What sets an item apart from a plain measurement.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Mark {
     Proven,
     Judgement,

@@ -1,0 +1,164 @@
+//! What the page's script shows when a figure or quote is opened.
+
+use std::collections::BTreeMap;
+
+use dudufu_evidence::{CheckedItem, Column, Derivation, Kind, Quote, Source, Sources, Trace, group_digits};
+use dudufu_text::Lang;
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::Report;
+use crate::wording::{self, line};
+
+/// The rows in a page take up no more than this, however large the account.
+const ROW_BYTES: usize = 2_000_000;
+const CELL_CHARS: usize = 160;
+/// How much of a page is shown on each side of a quote.
+const CONTEXT_BYTES: usize = 240;
+
+pub(super) struct Inspector<'a> {
+    pub lang: Lang,
+    sources: &'a Sources,
+    entries: Vec<Entry>,
+}
+
+#[derive(Default, Serialize)]
+struct Entry {
+    name: String,
+    shown: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    exact: String,
+    words: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    proposed: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    inputs: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cells: Option<Cells>,
+    /// What comes before the quote in its source, the quote, and what follows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quote: Option<[String; 3]>,
+}
+
+#[derive(Serialize)]
+struct Cells {
+    column: Option<String>,
+    filtered: Vec<String>,
+    count: usize,
+    sample: Vec<u32>,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(report: &Report<'a>) -> Self {
+        Self { lang: report.lang, sources: report.sources, entries: Vec::new() }
+    }
+
+    /// Numbers the item's figures, then its quotes, and gives the first number.
+    pub fn add(&mut self, item: &CheckedItem) -> usize {
+        let first = self.entries.len();
+        let figures = item.traces.iter().map(|(name, trace)| self.figure(item, name, trace, first));
+        let entries: Vec<Entry> = figures.chain(item.quotes.iter().map(|quote| self.quote(quote))).collect();
+        self.entries.extend(entries);
+        first
+    }
+
+    fn figure(&self, item: &CheckedItem, name: &str, trace: &Trace, first: usize) -> Entry {
+        let numbers = |names: &[String]| {
+            names.iter().filter_map(|name| item.traces.get_index_of(name)).map(|at| first + at).collect()
+        };
+        let Some(exact) = item.figures.get(name) else { return Entry::default() };
+        let entry = match &trace.from {
+            Derivation::Cells { source, column, filtered, rows, sample } => {
+                let cells =
+                    Cells { column: column.clone(), filtered: filtered.clone(), count: *rows, sample: sample.clone() };
+                Entry { source: Some(source.clone()), cells: Some(cells), ..Entry::default() }
+            }
+            Derivation::Formula { inputs: names, .. } | Derivation::Proposed { basis: names } => {
+                Entry { inputs: numbers(names), ..Entry::default() }
+            }
+            Derivation::Quote { quote } => item.quotes.get(*quote).map(|quote| self.quote(quote)).unwrap_or_default(),
+        };
+        let is_rounded = trace.shown.trim_start_matches(|first: char| !first.is_ascii_digit()).replace(',', "").parse()
+            != Ok(exact.abs());
+        Entry {
+            name: line(name),
+            shown: line(&trace.shown),
+            exact: if is_rounded { group_digits(&exact.round_dp(8).to_string()) } else { String::new() },
+            words: line(wording::pick(&trace.words, self.lang)),
+            proposed: trace.proposed,
+            ..entry
+        }
+    }
+
+    fn quote(&self, quote: &Quote) -> Entry {
+        let text = self.sources.get(&quote.source).and_then(Source::text).unwrap_or_default();
+        let (before, after) = text.split_once(&quote.text).unwrap_or_default();
+        let before = before.split_at(before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))).1;
+        let after = after.split_at(after.floor_char_boundary(CONTEXT_BYTES)).0;
+        Entry {
+            source: Some(quote.source.clone()),
+            quote: Some([before, &quote.text, after].map(line)),
+            ..Entry::default()
+        }
+    }
+
+    /// JSON that is safe inside a `script` element.
+    pub fn finish(self, cited: &[(&str, &Source)]) -> String {
+        let mut rows = self.rows();
+        let describe = |&(id, source): &(&str, &Source)| {
+            let columns = source.table().into_iter().flat_map(|table| table.columns());
+            let columns = columns.map(|column| json!({"name": column.name(), "label": line(column.label()), "number": *column.kind() != Kind::Text}));
+            let about = json!({
+                "name": line(&source.about.name),
+                "facts": wording::facts(source, self.lang),
+                "url": web_address(source),
+                "columns": columns.collect::<Vec<_>>(),
+                "rows": rows.swap_remove(id).unwrap_or_default(),
+            });
+            (id.to_owned(), about)
+        };
+        let sources: IndexMap<_, _> = cited.iter().map(describe).collect();
+        json!({"entries": self.entries, "sources": sources}).to_string().replace('<', "\\u003c")
+    }
+
+    /// Every figure gets its first row before any gets its second, until the budget is spent.
+    fn rows(&self) -> IndexMap<&str, BTreeMap<u32, Vec<String>>> {
+        let (mut rows, mut bytes) = (IndexMap::<_, BTreeMap<_, _>>::new(), 0);
+        for rank in 0..dudufu_evidence::limits::SAMPLE_ROWS {
+            let wanted = self
+                .entries
+                .iter()
+                .filter_map(|entry| Some((entry.source.as_deref()?, *entry.cells.as_ref()?.sample.get(rank)?)));
+            for (id, row) in wanted {
+                let Some(table) = self.sources.get(id).and_then(Source::table).filter(|_| bytes < ROW_BYTES) else {
+                    continue;
+                };
+                rows.entry(id).or_default().entry(row).or_insert_with(|| {
+                    let cells: Vec<String> = table.columns().iter().map(|column| cell(column, row as usize)).collect();
+                    bytes += cells.iter().map(|cell| cell.len() + 3).sum::<usize>();
+                    cells
+                });
+            }
+        }
+        rows
+    }
+}
+
+fn cell(column: &Column, row: usize) -> String {
+    let Some(numbers) = column.numbers() else {
+        let text = column.cell(row);
+        let ellipsis = text.chars().nth(CELL_CHARS).map(|_| '…');
+        return line(&text.chars().take(CELL_CHARS).chain(ellipsis).collect::<String>());
+    };
+    let Some(mut number) = numbers.get(row).map(|number| number.normalize()) else { return String::new() };
+    number.rescale(number.scale().max(numbers.scale().min(2)));
+    group_digits(&number.to_string()) + if *column.kind() == Kind::Percent { "%" } else { "" }
+}
+
+/// Only an address on the web becomes a link.
+pub(super) fn web_address(source: &Source) -> Option<String> {
+    source.about.url.as_deref().filter(|url| url.starts_with("https://") || url.starts_with("http://")).map(line)
+}

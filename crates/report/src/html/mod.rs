@@ -1,0 +1,99 @@
+//! One self-contained page, on which each figure opens its formula, filter and rows.
+
+mod chart;
+mod inspector;
+mod view;
+
+use askama::Template;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use dudufu_text::Lang;
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+use crate::outline::Shape;
+use crate::wording::{self, Headings, Mark, line};
+use crate::{Report, outline};
+use inspector::Inspector;
+use view::{Phrase, SectionView, SourceView};
+
+/// Colours and type, as CSS custom properties.
+pub const TOKENS: &str = include_str!("../../assets/tokens.css");
+const STYLE: &str = concat!(include_str!("../../assets/tokens.css"), include_str!("../../assets/report.css"));
+const SCRIPT: &str = include_str!("../../assets/report.js");
+
+/// The content security policy that the page carries, for a server's header. It allows the page's own style and
+/// script by their hashes, and nothing else.
+pub fn html_policy() -> String {
+    // A browser hashes the text after reading each line ending as a line feed.
+    let hash = |text: &str| STANDARD.encode(Sha256::digest(text.replace("\r\n", "\n")));
+    let (style, script) = (hash(STYLE), hash(SCRIPT));
+    format!(
+        "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; base-uri 'none'; form-action 'none'"
+    )
+}
+
+#[derive(Template)]
+#[template(path = "report.html", whitespace = "minimize")]
+struct Page<'a> {
+    report: &'a Report<'a>,
+    lang: Lang,
+    headings: Headings,
+    policy: String,
+    title: Phrase,
+    period: Option<String>,
+    marks: Vec<Mark>,
+    sections: Vec<SectionView>,
+    gaps: Vec<(String, Vec<String>)>,
+    cautions: Vec<String>,
+    skipped: Vec<String>,
+    sources: Vec<SourceView>,
+    workings: Vec<(String, Vec<String>)>,
+    data: String,
+}
+
+impl Report<'_> {
+    pub fn html(&self) -> String {
+        let lang = self.lang;
+        let mut inspector = Inspector::new(self);
+        let sections =
+            outline::sections(self.items).iter().map(|section| SectionView::new(section, &mut inspector)).collect();
+        let cited = wording::cited(self.items, self.sources);
+        let gaps = outline::gaps(self.not_checked).into_iter();
+        let workings = self.items.iter().map(|item| (line(&item.text), wording::workings(item, lang)));
+        let lines = |lines: &[String]| lines.iter().map(|text| line(text)).collect();
+        let page = Page {
+            report: self,
+            lang,
+            headings: Headings::new(lang),
+            policy: html_policy(),
+            title: Phrase::plain(self.task),
+            period: cited.iter().filter_map(|(_, source)| wording::period(source)).all_equal_value().ok(),
+            marks: self.items.iter().flat_map(Mark::of).sorted().dedup().collect(),
+            sections,
+            gaps: gaps.map(|(needs, gaps)| (line(needs), gaps.into_iter().map(wording::gap).collect())).collect(),
+            cautions: lines(self.cautions),
+            skipped: lines(self.skipped),
+            sources: cited.iter().map(|(id, source)| SourceView::new(id, source, lang)).collect(),
+            workings: workings.filter(|(_, workings)| !workings.is_empty()).collect(),
+            data: inspector.finish(&cited),
+        };
+        page.to_string()
+    }
+}
+
+impl Page<'_> {
+    fn say(&self, en: &'static str, zh: &'static str) -> &'static str {
+        self.lang.pick(en, zh)
+    }
+
+    fn meaning(&self, mark: &Mark) -> &'static str {
+        match mark {
+            Mark::Proven => self.say("more than chance explains", "无法用偶然解释"),
+            Mark::Judgement => self.say("an opinion on measured figures", "基于实测数值的看法"),
+            Mark::Proposal => self.say("suggested, not measured", "建议，并非实测"),
+            Mark::Watch => self.say("too early to tell", "尚不能下结论"),
+            Mark::Question => self.say("only you can know", "只有你能回答"),
+        }
+    }
+}

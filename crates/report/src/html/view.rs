@@ -1,0 +1,172 @@
+//! The outline, as the template takes it.
+
+use dudufu_evidence::{CheckedItem, Source, Span};
+use dudufu_text::{Lang, Script, say};
+use itertools::Itertools;
+
+use super::chart::Chart;
+use super::inspector::{Inspector, web_address};
+use crate::outline::{Block, Section, Shape};
+use crate::wording::{self, Mark, line};
+
+pub(super) struct SectionView {
+    pub title: Option<String>,
+    pub blocks: Vec<BlockView>,
+}
+
+pub(super) struct BlockView {
+    pub title: Option<String>,
+    pub shape: Shape,
+    /// The marks of all its items, which they then do not repeat.
+    pub marks: Vec<Mark>,
+    pub columns: Vec<(String, bool)>,
+    pub has_notes: bool,
+    pub has_marks: bool,
+    pub items: Vec<ItemView>,
+    pub chart: Option<Chart>,
+    pub tag: String,
+}
+
+pub(super) struct ItemView {
+    pub marks: Vec<Mark>,
+    /// For its colour.
+    pub tone: &'static str,
+    pub cells: Vec<CellView>,
+    pub sentence: Option<Phrase>,
+    /// Each with the number that opens it.
+    pub quotes: Vec<(Phrase, usize)>,
+    pub tag: String,
+}
+
+pub(super) struct CellView {
+    pub heading: String,
+    pub is_number: bool,
+    pub phrase: Phrase,
+}
+
+/// Text with its own direction and language, so that it neither disturbs nor is disturbed by its neighbours.
+pub(super) struct Phrase {
+    pub pieces: Vec<Piece>,
+    pub lang: Option<&'static str>,
+}
+
+pub(super) enum Piece {
+    Words(String),
+    /// A cell of a source, such as a search term.
+    Name(String, Option<&'static str>),
+    Figure {
+        shown: String,
+        number: usize,
+        proposed: bool,
+    },
+}
+
+pub(super) struct SourceView {
+    pub id: String,
+    pub name: String,
+    pub facts: String,
+    pub url: Option<String>,
+}
+
+impl SectionView {
+    pub fn new(section: &Section, inspector: &mut Inspector) -> Self {
+        Self {
+            title: section.title.map(line),
+            blocks: section.blocks.iter().map(|block| BlockView::new(block, inspector)).collect(),
+        }
+    }
+}
+
+impl BlockView {
+    /// Its rows are numbered, as their points are.
+    pub fn is_scatter(&self) -> bool {
+        matches!(&self.chart, Some(Chart::Plot(plot)) if !plot.joined)
+    }
+
+    fn new(block: &Block, inspector: &mut Inspector) -> Self {
+        let is_table = matches!(block.shape, Shape::Table(_));
+        let shared = block.shared(Mark::of).filter(|_| is_table || block.title.is_some());
+        let columns = block.columns().into_iter().map(|(heading, is_number)| (line(heading), is_number)).collect_vec();
+        let items = block.items.iter().map(|item| ItemView::new(item, &columns, shared.is_none(), inspector)).collect();
+        let sources = block.items.iter().flat_map(|item| &item.sources).unique().join(", ");
+        Self {
+            title: block.title.map(line),
+            shape: block.shape,
+            has_marks: shared.is_none(),
+            marks: shared.unwrap_or_default(),
+            has_notes: block.items.iter().any(|item| item.written_text.is_some() || !item.quotes.is_empty()),
+            columns,
+            items,
+            chart: Chart::new(block),
+            tag: say!(inspector.lang, "[source: {}]", "【来源: {}】", line(&sources)),
+        }
+    }
+}
+
+impl ItemView {
+    fn new(item: &CheckedItem, columns: &[(String, bool)], with_marks: bool, inspector: &mut Inspector) -> Self {
+        let first = inspector.add(item);
+        let cell = |(position, (heading, written)): (usize, (&String, &String))| CellView {
+            heading: line(heading),
+            is_number: columns.get(position).is_some_and(|&(_, is_number)| is_number),
+            phrase: Phrase::new(item, written, first),
+        };
+        let marks = Mark::of(item);
+        Self {
+            tone: marks.last().map_or("measured", |mark| mark.word(Lang::En)),
+            marks: if with_marks { marks } else { Vec::new() },
+            cells: item.written_cells.iter().enumerate().map(cell).collect(),
+            sentence: item.written_text.as_ref().map(|written| Phrase::new(item, written, first)),
+            quotes: item
+                .quotes
+                .iter()
+                .map(|quote| Phrase::plain(&quote.text))
+                .zip(first + item.traces.len()..)
+                .collect(),
+            tag: wording::tag(item, inspector.lang),
+        }
+    }
+}
+
+impl Phrase {
+    pub fn plain(text: &str) -> Self {
+        Self { pieces: vec![Piece::Words(line(text))], lang: language(text) }
+    }
+
+    /// `first` is the inspector's number for the item's first figure.
+    fn new(item: &CheckedItem, written: &str, first: usize) -> Self {
+        let piece = |span| match span {
+            Span::Text(text) => Some(Piece::Words(line(text))),
+            Span::Figure(name) => item.traces.get_full(name).map(|(position, _, trace)| {
+                if item.figures.contains_key(name) {
+                    Piece::Figure { shown: line(&trace.shown), number: first + position, proposed: trace.proposed }
+                } else {
+                    Piece::Name(line(&trace.shown), language(&trace.shown))
+                }
+            }),
+        };
+        let pieces: Vec<Piece> = CheckedItem::spans(written).into_iter().filter_map(piece).collect();
+        let words =
+            pieces.iter().filter_map(|piece| if let Piece::Words(words) = piece { Some(words) } else { None }).join("");
+        Self { lang: language(&words), pieces }
+    }
+}
+
+/// Browsers choose direction, fonts and the shapes of Han characters by language.
+fn language(text: &str) -> Option<&'static str> {
+    let scripts = text.chars().filter_map(Script::of).counts();
+    let most = |wanted: &[Script]| {
+        2 * wanted.iter().filter_map(|script| scripts.get(script)).sum::<usize>() > scripts.values().sum()
+    };
+    if most(&[Script::Arabic]) {
+        return Some("ar");
+    }
+    (scripts.contains_key(&Script::Kana) && most(&[Script::Kana, Script::Han])).then_some("ja")
+}
+
+impl SourceView {
+    pub fn new(id: &str, source: &Source, lang: Lang) -> Self {
+        let name = line(source.about.title.as_ref().unwrap_or(&source.about.name));
+        Self { id: line(id), name, facts: wording::facts(source, lang), url: web_address(source) }
+    }
+}
