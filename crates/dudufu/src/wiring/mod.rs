@@ -1,6 +1,7 @@
 //! Builds the parts of the product from the configuration.
 
 pub mod ads;
+pub mod console;
 pub mod gate;
 pub mod research;
 pub mod runs;

@@ -1,6 +1,6 @@
 //! `dudufu serve` and `mcp`.
 
-mod logs;
+pub mod logs;
 mod reload;
 mod signals;
 
@@ -21,13 +21,15 @@ use crate::context::Context;
 use crate::output::Exit;
 use crate::wiring;
 
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7700";
+
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Serve the configured routes over MCP and REST
+    /// Serve the configured routes over MCP and REST, and the console
     #[command(after_help = "Example:\n  dudufu keys create --route support\n  dudufu serve --listen 127.0.0.1:7700")]
     Serve {
         /// The address and port; port 0 takes a free one
-        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7700")]
+        #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
         listen: String,
     },
     /// Serve MCP on standard input and output
@@ -88,7 +90,7 @@ impl Running {
     }
 }
 
-pub async fn bind(address: &str) -> anyhow::Result<TcpListener> {
+async fn bind(address: &str) -> anyhow::Result<TcpListener> {
     TcpListener::bind(address).await.map_err(|error| {
         anyhow::anyhow!("cannot listen on {address}: {error}\nhint: give --listen a free port, such as 127.0.0.1:7701")
     })
@@ -96,7 +98,8 @@ pub async fn bind(address: &str) -> anyhow::Result<TcpListener> {
 
 async fn serve(context: &Context, listen: &str) -> anyhow::Result<()> {
     let running = Running::start(context).await?;
-    running.serve(bind(listen).await?, Router::new()).await
+    let pages = wiring::console::pages(context, &running.gateway);
+    running.serve(bind(listen).await?, pages).await
 }
 
 async fn serve_runs(context: &Context) -> anyhow::Result<()> {

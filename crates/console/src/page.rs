@@ -1,0 +1,161 @@
+//! What all pages share: the frame around them, rendering, and errors.
+
+use std::fmt::Display;
+
+use askama::Template;
+use axum::Extension;
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::http::header::ACCEPT_LANGUAGE;
+use axum::response::{Html, IntoResponse, Response};
+use dudufu_ledger::{Approver, Status};
+use dudufu_text::{Lang, printable_lines};
+use jiff::Timestamp;
+
+use crate::session;
+
+pub const LANGUAGE_COOKIE: &str = "dudufu-language";
+
+pub type Page = Result<Response, Problem>;
+
+#[derive(Clone)]
+pub struct Frame {
+    pub lang: Lang,
+    pub person: Option<Approver>,
+    /// The path and query of this page.
+    pub here: String,
+}
+
+impl Frame {
+    pub fn new(request: &Request) -> Self {
+        let headers = request.headers();
+        let accepted = headers.get(ACCEPT_LANGUAGE).and_then(|header| header.to_str().ok()).unwrap_or_default();
+        let chosen = session::cookie(headers, LANGUAGE_COOKIE);
+        let lang =
+            chosen.as_deref().into_iter().chain(accepted.split([',', ';'])).find_map(|tag| tag.trim().parse().ok());
+        let here = request.uri().path_and_query().map_or(crate::HOME, |here| here.as_str());
+        Self { lang: lang.unwrap_or_default(), person: None, here: here.to_owned() }
+    }
+
+    /// The text in the reader's language.
+    pub fn t(&self, en: &'static str, zh: &'static str) -> &'static str {
+        self.lang.pick(en, zh)
+    }
+
+    /// Each section's path and name, and whether this page is in it.
+    pub fn sections(&self) -> [(&'static str, &'static str, bool); 4] {
+        let here = self.here.replacen("/console/calls", "/console/approvals", 1);
+        let sections = [
+            (crate::HOME, self.t("Runs", "运行")),
+            ("/console/approvals", self.t("Approvals", "审批")),
+            ("/console/tools", self.t("Tools", "工具")),
+            ("/console/audit", self.t("Audit log", "审计日志")),
+        ];
+        sections.map(|(path, name)| (path, name, here.starts_with(path)))
+    }
+
+    pub fn status(&self, status: &Status) -> &'static str {
+        let zh = match status {
+            Status::Refused => "已拒收",
+            Status::Held => "待审批",
+            Status::Denied => "已驳回",
+            Status::Expired => "已过期",
+            Status::Running => "执行中",
+            Status::Done => "已完成",
+            Status::Failed => "失败",
+            Status::Unknown => "结果未知",
+        };
+        self.t(status.as_str(), zh)
+    }
+
+    /// For a browser without script; one with it shows its own time zone.
+    pub fn time(&self, time: &Timestamp) -> impl Display {
+        time.strftime("%Y-%m-%d %H:%M:%S UTC")
+    }
+}
+
+/// Templates escape markup. Terminal codes and direction overrides are spelt out here, once, for the whole page.
+pub fn render(page: impl Template) -> Page {
+    Ok(Html(printable_lines(&page.render().map_err(Problem::ours)?).into_owned()).into_response())
+}
+
+/// A path with those of the parameters that have a value.
+pub fn link(path: &str, parameters: &[(&str, &str)]) -> String {
+    let given = parameters.iter().filter(|(_, value)| !value.is_empty());
+    format!("{path}?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish())
+}
+
+/// Why there is no page. `guard` puts the frame around it.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    status: StatusCode,
+    pub message: String,
+}
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct ProblemPage {
+    frame: Frame,
+    problem: Problem,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, message: impl Display) -> Self {
+        Self { status, message: format!("{message:#}") }
+    }
+
+    pub fn refused(message: impl Display) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, message)
+    }
+
+    pub fn ours(message: impl Display) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+    }
+
+    pub fn missing(lang: Lang) -> Self {
+        Self::new(StatusCode::NOT_FOUND, lang.pick("There is no such page.", "页面不存在。"))
+    }
+
+    pub fn into_page(mut response: Response, frame: Frame) -> Response {
+        match response.extensions_mut().remove::<Self>() {
+            Some(problem) => (problem.status, render(ProblemPage { frame, problem })).into_response(),
+            None => response,
+        }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        (self.status, Extension(self)).into_response()
+    }
+}
+
+impl From<dudufu_ledger::Error> for Problem {
+    fn from(error: dudufu_ledger::Error) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, error)
+    }
+}
+
+impl From<dudufu_workflow::Error> for Problem {
+    fn from(error: dudufu_workflow::Error) -> Self {
+        use dudufu_workflow::Error;
+        match error {
+            Error::NotFound(_) | Error::Ambiguous(_) => Self::new(StatusCode::NOT_FOUND, error),
+            Error::Busy(_) | Error::MovedOn(_) => Self::new(StatusCode::CONFLICT, error),
+            Error::Refused(_) => Self::refused(error),
+            _ => Self::ours(error),
+        }
+    }
+}
+
+pub async fn not_found(Extension(frame): Extension<Frame>) -> Problem {
+    Problem::missing(frame.lang)
+}
+
+/// Runs work that computes for long on a thread of its own, so that calls through the gate do not wait for it.
+pub async fn apart<T: Send + 'static>(
+    work: impl Future<Output = Result<T, Problem>> + Send + 'static,
+) -> Result<T, Problem> {
+    let runtime = tokio::runtime::Handle::current();
+    tokio::task::spawn_blocking(move || runtime.block_on(work)).await.map_err(Problem::ours)?
+}

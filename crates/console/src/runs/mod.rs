@@ -1,0 +1,76 @@
+//! Runs: start one, watch and steer it, read its report, pick its changes.
+
+mod changes;
+mod report;
+mod start;
+mod steer;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use dudufu_workflow::{Engine, Error, Progress};
+use parking_lot::Mutex;
+
+pub use changes::{changes, submit_changes};
+pub use report::report;
+pub use start::{list, start};
+pub use steer::{answer, show};
+
+use crate::page::{Problem, apart};
+use crate::{Console, Wiring};
+
+/// A stage that ends within this is shown as ended, without a page that says "working" in between.
+const BRIEF: Duration = Duration::from_millis(700);
+
+#[derive(Default)]
+pub struct Desk {
+    engine: Mutex<Option<Engine>>,
+    /// The runs that this process is playing, or failed to.
+    activity: Mutex<HashMap<String, Activity>>,
+}
+
+#[derive(Clone)]
+enum Activity {
+    Playing(String),
+    Failed(String),
+}
+
+impl Desk {
+    pub fn engine(&self, wiring: &dyn Wiring) -> Result<Engine, Problem> {
+        let mut engine = self.engine.lock();
+        match &*engine {
+            Some(engine) => Ok(engine.clone()),
+            None => Ok(engine.insert(wiring.engine().map_err(Problem::ours)?).clone()),
+        }
+    }
+
+    fn note(&self, run: &str, activity: Option<Activity>) {
+        match activity {
+            Some(activity) => self.activity.lock().insert(run.to_owned(), activity),
+            None => self.activity.lock().remove(run),
+        };
+    }
+}
+
+/// Plays on to the next pause, whether or not the browser stays.
+async fn advance(console: Arc<Console>, engine: Engine, run: String) {
+    console.runs.note(&run, Some(Activity::Playing(String::new())));
+    let (watcher, id) = (console.clone(), run.clone());
+    let progress: Progress =
+        Arc::new(move |_, doing| watcher.runs.note(&id, Some(Activity::Playing(doing.to_owned()))));
+    let playing = tokio::spawn(apart(async move {
+        let failure = match engine.advance(&run, &progress).await {
+            // Another process goes on with it, such as the user's own agent.
+            Ok(_) | Err(Error::Busy(_)) => None,
+            Err(error) => Some(Activity::Failed(error.to_string())),
+        };
+        console.runs.note(&run, failure);
+        Ok(())
+    }));
+    let _ = tokio::time::timeout(BRIEF, playing).await;
+}
+
+fn path(run: &str) -> String {
+    format!("{}/{run}", crate::HOME)
+}

@@ -1,0 +1,41 @@
+//! A run's deliverable, to read here or to download.
+
+use axum::Extension;
+use axum::extract::{Path, State};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::response::{Html, IntoResponse};
+
+use crate::Shared;
+use crate::page::{Frame, Page, Problem, apart};
+
+pub async fn report(
+    State(console): Shared,
+    Extension(frame): Extension<Frame>,
+    Path((id, format)): Path<(String, String)>,
+) -> Page {
+    let store = console.runs.engine(&*console.wiring)?.store().clone();
+    apart(async move {
+        let archive = store.archive(&id).await?;
+        let sources = store.sources(&archive).await?;
+        let html = || archive.report(&sources, archive.lang, |report| report.html());
+        let (extension, bytes) = match (format.as_str(), archive.approved()) {
+            ("view", _) => {
+                let policy = format!("{}; frame-ancestors 'self'", dudufu_report::html_policy());
+                return Ok(([(CONTENT_SECURITY_POLICY, policy)], Html(html())).into_response());
+            }
+            ("html", _) => ("html", html().into_bytes()),
+            ("md", _) => ("md", archive.report(&sources, archive.lang, |report| report.markdown()).into_bytes()),
+            ("xlsx", _) => {
+                ("xlsx", archive.report(&sources, archive.lang, |report| report.xlsx()).map_err(Problem::ours)?)
+            }
+            ("editor-csv", Some(approved)) => {
+                ("csv", dudufu_ads::editor::file(&approved.changes, &sources, frame.lang).bytes)
+            }
+            _ => return Err(Problem::missing(frame.lang)),
+        };
+        let attachment = format!("attachment; filename=\"dudufu-{}.{extension}\"", archive.id);
+        Ok(([(CONTENT_TYPE, "application/octet-stream".to_owned()), (CONTENT_DISPOSITION, attachment)], bytes)
+            .into_response())
+    })
+    .await
+}

@@ -1,0 +1,109 @@
+//! One run: its stages so far, and the pause that waits for an answer.
+
+use askama::Template;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect};
+use axum::{Extension, Form};
+use dudufu_workflow::{Answer, Archive, Error, Pause, Role, Status, Store, show};
+use serde::Deserialize;
+
+use super::Activity;
+use crate::page::{Frame, Page, render};
+use crate::{Console, Shared};
+
+#[derive(Template)]
+#[template(path = "run.html")]
+struct Show {
+    frame: Frame,
+    run: Archive,
+    /// What the stage is doing, if this process plays it.
+    doing: Option<String>,
+    refusal: Option<String>,
+    redirect: String,
+}
+
+impl Show {
+    /// Each stage's name, and `done`, `now` or `ahead`.
+    fn steps(&self) -> Vec<(String, &'static str)> {
+        let roles = if self.run.triage.protocol {
+            &[Role::Researcher, Role::Executor, Role::Reviewer][..]
+        } else {
+            &[Role::Light]
+        };
+        let next = self.run.next.as_ref().map(|turn| turn.role).filter(|_| !self.run.status.has_ended());
+        let state = |role: &Role| match next {
+            Some(next) if next == *role && self.run.status == Status::Running => "now",
+            Some(next) if next.number() <= role.number() => "ahead",
+            _ if self.run.stages.iter().any(|stage| stage.role == *role && stage.output.is_some()) => "done",
+            _ => "ahead",
+        };
+        roles.iter().map(|role| (role.title(self.frame.lang).to_owned(), state(role))).collect()
+    }
+}
+
+pub async fn show(State(console): Shared, Extension(frame): Extension<Frame>, Path(id): Path<String>) -> Page {
+    page(&console, frame, &id, None, String::new()).await
+}
+
+async fn page(console: &Console, frame: Frame, id: &str, refusal: Option<String>, redirect: String) -> Page {
+    let store = Store::new(console.gateway.ledger().clone());
+    let id = store.find(id).await?;
+    let activity = console.runs.activity.lock().get(&id).cloned();
+    let (doing, refusal) = match activity {
+        Some(Activity::Playing(doing)) => (Some(doing), refusal),
+        Some(Activity::Failed(cause)) => (None, Some(cause)),
+        None => (None, refusal),
+    };
+    // The words around a run follow the reader; its deliverable stays in the language it was written in.
+    let run = Archive { lang: frame.lang, ..store.archive(&id).await? };
+    render(Show { frame, run, doing, refusal, redirect })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Continue,
+    Redirect,
+    Stop,
+    /// Play a stage that no process is playing any more.
+    Resume,
+}
+
+#[derive(Deserialize)]
+pub struct Fields {
+    action: Action,
+    turn: usize,
+    #[serde(default)]
+    redirect: String,
+}
+
+pub async fn answer(
+    State(console): Shared,
+    Extension(frame): Extension<Frame>,
+    Path(id): Path<String>,
+    Form(fields): Form<Fields>,
+) -> Page {
+    let engine = console.runs.engine(&*console.wiring)?;
+    let answered = match fields.action {
+        Action::Stop => engine.stop(&id).await,
+        Action::Resume => engine.store().archive(&id).await,
+        Action::Continue => engine.answer(&id, fields.turn, Answer::Continue).await,
+        Action::Redirect => {
+            engine.answer(&id, fields.turn, Answer::read(&fields.redirect, &Pause::After(Role::Executor))).await
+        }
+    };
+    match answered {
+        Err(refusal @ Error::Refused(_)) => {
+            let page = page(&console, frame, &id, Some(refusal.to_string()), fields.redirect).await?;
+            Ok((StatusCode::UNPROCESSABLE_ENTITY, page).into_response())
+        }
+        answered => {
+            let run = answered?;
+            if run.status == Status::Running {
+                super::advance(console, engine, run.id.clone()).await;
+            }
+            Ok(Redirect::to(&super::path(&run.id)).into_response())
+        }
+    }
+}

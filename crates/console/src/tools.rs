@@ -1,0 +1,193 @@
+//! A route's tools: governance beside guidance, lint findings, search and a dry run.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{Path, Query, State};
+use axum::{Extension, Form};
+use dudufu_contract::{Diagnostic, Tool};
+use dudufu_gateway::{Caller, DryRun, Tools};
+use dudufu_guidance::{self as guidance, Index};
+use dudufu_policy::Risk;
+use dudufu_text::Lang;
+use parking_lot::Mutex;
+use serde::Deserialize;
+
+use crate::page::{Frame, Page, Problem, apart, link, render};
+use crate::{Console, Shared};
+
+const PAGE: usize = 50;
+
+/// By route, until the configuration is reloaded.
+#[derive(Default)]
+pub struct Shelf(Mutex<HashMap<String, Arc<Route>>>);
+
+struct Route {
+    tools: Tools,
+    index: Index,
+    findings: Vec<Diagnostic>,
+}
+
+impl Route {
+    async fn open(console: &Arc<Console>, name: &str, lang: Lang) -> Result<Arc<Self>, Problem> {
+        // With a subject, a caller sees all that the route offers.
+        let tools = console.gateway.tools(&caller(name, "anyone")).map_err(|_| Problem::missing(lang))?;
+        let known =
+            console.tools.0.lock().get(name).filter(|route| route.tools.revision() == tools.revision()).cloned();
+        if let Some(route) = known {
+            return Ok(route);
+        }
+        let wired = console.clone();
+        let route = apart(async move {
+            let findings = wired.wiring.findings().map_err(Problem::ours)?;
+            Ok(Arc::new(Self { index: Index::new(tools.iter().cloned()), tools, findings }))
+        });
+        let route = route.await?;
+        console.tools.0.lock().insert(name.to_owned(), route.clone());
+        Ok(route)
+    }
+
+    fn findings(&self, tool: &Tool) -> Vec<&Diagnostic> {
+        let is_about =
+            |finding: &&Diagnostic| finding.operation.as_deref().is_some_and(|operation| operation == tool.name);
+        self.findings.iter().filter(is_about).collect()
+    }
+}
+
+fn caller(route: &str, subject: &str) -> Caller {
+    let subject = Some(subject.trim().to_owned()).filter(|subject| !subject.is_empty());
+    Caller { id: "console".to_owned(), route: route.to_owned(), subject, run: None }
+}
+
+impl Frame {
+    fn risk(&self, tool: &Tool) -> &'static str {
+        match tool.governance.risk {
+            Risk::Low => self.t("low", "低"),
+            Risk::Medium => self.t("medium", "中"),
+            Risk::High => self.t("high", "高"),
+        }
+    }
+
+    /// When the gate holds a call, a line for each rule.
+    fn approval(&self, tool: &Tool) -> Vec<String> {
+        match (&tool.governance.approval, tool.governance.risk) {
+            (Some(approval), _) if approval.required => vec![self.t("every call", "每次调用").to_owned()],
+            (None, Risk::High) => vec![self.t("every call", "每次调用").to_owned()],
+            (Some(approval), _) if !approval.when.is_empty() => approval.when.iter().map(ToString::to_string).collect(),
+            _ => vec![self.t("never", "从不").to_owned()],
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Search {
+    route: String,
+    q: String,
+    skip: usize,
+}
+
+#[derive(Template)]
+#[template(path = "tools.html")]
+struct List<'a> {
+    frame: Frame,
+    routes: Vec<String>,
+    search: Search,
+    total: usize,
+    tools: Vec<(&'a Tool, usize)>,
+    more: Option<String>,
+    /// Operations that could not be compiled, and so are on no route.
+    left_out: Vec<&'a Diagnostic>,
+}
+
+pub async fn list(
+    State(console): Shared,
+    Extension(frame): Extension<Frame>,
+    Query(mut search): Query<Search>,
+) -> Page {
+    let mut routes = console.gateway.routes();
+    if console.runs.engine(&*console.wiring).is_ok() {
+        routes.extend(dudufu_workflow::Role::ALL.map(|role| role.route().to_owned()));
+    }
+    if search.route.is_empty() {
+        search.route = routes.first().cloned().unwrap_or_default();
+    }
+    let route = Route::open(&console, &search.route, frame.lang).await?;
+    let end = search.skip.saturating_add(PAGE);
+    let hits =
+        route.index.search(&guidance::Query { text: &search.q, context: &[], limit: end.saturating_add(1) }, |_| true);
+    let more = (hits.len() > end)
+        .then(|| link("/console/tools", &[("route", &search.route), ("q", &search.q), ("skip", &end.to_string())]));
+    let tools =
+        hits.iter().skip(search.skip).take(PAGE).map(|hit| (&**hit.tool, route.findings(hit.tool).len())).collect();
+    let left_out = route
+        .findings
+        .iter()
+        .filter(|finding| finding.severity == dudufu_contract::Severity::Error)
+        .take(PAGE)
+        .collect();
+    render(List { frame, routes, search, total: route.tools.len(), tools, more, left_out })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Trial {
+    arguments: String,
+    subject: String,
+}
+
+#[derive(Template)]
+#[template(path = "tool.html")]
+struct Show<'a> {
+    frame: Frame,
+    route: &'a str,
+    tool: &'a Tool,
+    findings: Vec<&'a Diagnostic>,
+    schema: String,
+    trial: Trial,
+    outcome: Option<DryRun>,
+}
+
+impl Show<'_> {
+    fn flags(&self) -> [(&'static str, bool); 4] {
+        let (frame, governance) = (&self.frame, &self.tool.governance);
+        [
+            (frame.t("Needs a subject", "需要主体"), governance.subject_required),
+            (frame.t("Read-only", "只读"), governance.readonly),
+            (frame.t("Safe to repeat", "可安全重试"), governance.may_retry()),
+            (frame.t("Kept out of logs", "不写入日志"), governance.sensitive),
+        ]
+    }
+}
+
+pub async fn show(
+    State(console): Shared,
+    Extension(frame): Extension<Frame>,
+    Path(place): Path<(String, String)>,
+) -> Page {
+    page(&console, frame, place, None).await
+}
+
+pub async fn dry_run(
+    State(console): Shared,
+    Extension(frame): Extension<Frame>,
+    Path(place): Path<(String, String)>,
+    Form(trial): Form<Trial>,
+) -> Page {
+    page(&console, frame, place, Some(Trial { arguments: trial.arguments.replace('\r', ""), ..trial })).await
+}
+
+async fn page(console: &Arc<Console>, frame: Frame, (name, tool): (String, String), trial: Option<Trial>) -> Page {
+    let route = Route::open(console, &name, frame.lang).await?;
+    let tool = route.tools.iter().find(|known| known.name == tool).ok_or_else(|| Problem::missing(frame.lang))?;
+    let outcome = trial
+        .as_ref()
+        .map(|trial| console.gateway.dry_run(&caller(&name, &trial.subject), &tool.name, trial.arguments.as_bytes()));
+    let trial = trial.unwrap_or_else(|| Trial {
+        arguments: tool.guidance.examples.first().map_or("{}".to_owned(), |example| format!("{example:#}")),
+        subject: frame.person.as_ref().map(|person| person.subject.clone()).unwrap_or_default(),
+    });
+    let schema = serde_json::to_string_pretty(tool.input_schema()).map_err(Problem::ours)?;
+    render(Show { frame, route: &name, tool, findings: route.findings(tool), schema, trial, outcome })
+}
