@@ -112,14 +112,11 @@ fn disapproved<'a>(account: &Account<'a>) -> Outcome<'a> {
 
 fn thin<'a>(account: &Account<'a>) -> Outcome<'a> {
     let mut ads = responsive_ads(account)?;
-    // A report may leave out columns, and then a short ad cannot be told from a short export.
-    let lacks = |ad: &Entity, columns: &[&str], least: usize| {
-        columns.get(least - 1).is_some_and(|column| account.knows(Kind::Ads, column)) && ad.lines(columns).len() < least
-    };
+    let shows_descriptions = account.knows(Kind::Ads, col::DESCRIPTIONS[0]);
     ads.retain(|ad| {
         ad.text(col::AD_STRENGTH) == "poor"
-            || lacks(ad, &col::HEADLINES, MIN_HEADLINES)
-            || lacks(ad, &col::DESCRIPTIONS, MIN_DESCRIPTIONS)
+            || ad.lines(&col::HEADLINES).len() < MIN_HEADLINES
+            || (shows_descriptions && ad.lines(&col::DESCRIPTIONS).len() < MIN_DESCRIPTIONS)
     });
     Ok(listed(account, &ads, 0.05, |finding| {
         finding
