@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::blocking::{Candidate, Existing, vet};
+use super::proof::Waste;
 use super::{Check, Outcome, SHOWN, check, is_material, top};
 use crate::analysis::data::{Account, Baseline, Group, Term, Terms, Theme};
 use crate::analysis::finding::{Finding, Place};
@@ -88,7 +89,9 @@ fn off_offer<'a>(account: &Account<'a>) -> Outcome<'a> {
     let (terms, lang) = (account.terms()?, account.brief.lang);
     let baseline = account.baseline().ok().map(|(_, baseline)| baseline);
     let (existing, spend) = (Existing::new(account), account.combined(Kind::SearchTerms).settled().metrics.cost);
+    let proven = baseline.map(|baseline| Waste::new(terms, baseline).covered).unwrap_or_default();
     let open = |suspect: &Suspect| {
+        suspect.members.iter().find(|term| !proven.contains(&term.id()))?;
         let rows = Some(terms.group(suspect.members.iter().copied())).filter(|rows| !rows.metrics.converts())?;
         Candidate::new(&existing, rows, Some(&suspect.phrase))
     };

@@ -8,6 +8,7 @@ mod intent;
 mod keywords;
 mod measurement;
 mod negatives;
+mod proof;
 mod routing;
 mod settings;
 mod waste;
