@@ -6,6 +6,9 @@ use super::stats::{self, FALSE_DISCOVERY_RATE, MIN_EXPECTED};
 /// Something is weak enough to watch from this multiple of the target on.
 const WEAK: f64 = 1.5;
 
+/// Less than this multiple of the target is no reason to act.
+pub const COSTLY: f64 = 1.15;
+
 #[derive(Clone, Copy)]
 pub struct Comparison {
     pub target: f64,
@@ -44,6 +47,11 @@ impl Comparison {
             && self.is_tested(metrics)
             && metrics.cpa() > self.target
             && stats::passes(self.p_worse(metrics), self.cutoff)
+    }
+
+    /// Proven worse, and by enough to act on: with thousands of conversions a few percent are beyond chance too.
+    pub fn is_costly(self, metrics: Metrics) -> bool {
+        metrics.cpa() >= COSTLY * self.target && self.is_worse(metrics)
     }
 
     /// Well above the target, whether or not chance could explain it.

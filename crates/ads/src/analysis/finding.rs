@@ -25,6 +25,8 @@ use crate::change::Change;
 /// How many names a sentence lists. Its rows have the rest.
 const EXAMPLES: usize = 3;
 
+pub const P_VALUE: &str = "p_value";
+
 /// Where a finding stands in the report, in the report's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
@@ -171,7 +173,7 @@ impl<'a> Finding<'a> {
     }
 
     pub fn p_value(self, p: f64) -> Self {
-        self.value("p_value", Value::Number(p, Unit::Ratio))
+        self.value(P_VALUE, Value::Number(p, Unit::Ratio))
     }
 
     fn value(mut self, placeholder: &'static str, value: Value) -> Self {

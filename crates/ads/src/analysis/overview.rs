@@ -24,7 +24,7 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     let current = pooled.parts.iter().any(|part| part.is_remembered).then(current);
     let report = current.as_ref().unwrap_or(pooled);
     let (behind, is_terms) =
-        (Behind::of_report(report), report.parts.iter().any(|part| part.kind == Kind::SearchTerms));
+        (Behind::of_report(report), report.is_of(Kind::SearchTerms));
     let tile = |heading: Words, figure| {
         Finding::new(Place::Glance).behind("", behind.clone()).cell(heading, figure).shown_as(Show::Tile)
     };
@@ -36,7 +36,23 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         behind.total(col::CONVERSIONS).map(|_| tile(("Conversions", "转化次数"), "{conversions}")),
         behind.metrics.converts().then(|| tile(("Cost per conversion", "每次转化费用"), "{cpa}")),
     ];
-    tiles.into_iter().flatten().filter(|_| behind.total(col::COST).is_some()).collect()
+    let is_owners = account.owners(account.brief.target_cpa).is_some();
+    let benchmark = benchmark(account).map(|target| {
+        Finding::new(Place::Glance)
+            .money("target", target)
+            .says_if(is_owners, "The benchmark below is your target, {target} a conversion.", "下文的基准是你的目标：每次转化 {target}。")
+            .says_if(
+                !is_owners,
+                "The benchmark below is your own average outside the brand, about {target} a conversion.",
+                "下文的基准是你自己的非品牌平均值：每次转化约 {target}。",
+            )
+    });
+    tiles.into_iter().flatten().filter(|_| behind.total(col::COST).is_some()).chain(benchmark).collect()
+}
+
+fn benchmark(account: &Account) -> Option<f64> {
+    let report = account.overall().ok().filter(|report| account.trust(report).is_ok())?;
+    Some(account.target(report, account.campaigns().ok()?.iter().map(|(&name, rows)| (name, rows.metrics))))
 }
 
 /// Where the money goes, what it brings, and how sure that is.
@@ -124,20 +140,36 @@ pub fn verdict<'a>(account: &Account<'a>, checked: usize, asked: usize, any_prov
                 .percent("by_chance", 100.0 * by_chance / baseline.usual.cost)
                 .count("tests", baseline.comparison.tests as f64)
                 .says_if(
-                    !any_proven,
+                    !any_proven && baseline.comparison.tests == 0,
+                    "No waste is proven: no search or theme has yet cost enough to test. A longer period would tell more.",
+                    "没有任何浪费得到证实：尚无字词或主题的花费足以检验。导出更长的时段可以说明更多问题。",
+                )
+                .says_if(
+                    !any_proven && baseline.comparison.tests > 0,
                     "No waste is proven. Terms and themes with enough spend to test: {tests}; chance explains them all.",
                     "没有任何浪费得到证实。花费足以检验的字词和主题共 {tests} 个，其表现均可用偶然解释。",
                 )
                 .says_if(
                     baseline.usual.clicks > 0.0,
-                    "Terms without a conversion took {barren}% of the non-brand spend, and chance alone would give {by_chance}%, so that is no reason in itself to block a term.",
+                    "Terms without a conversion took {barren}% of the non-brand spend, and chance alone would give {by_chance}%: having none is not in itself a reason to block a term.",
                     "没有转化的字词占非品牌花费的 {barren}%，而仅凭偶然也会有 {by_chance}%，因此没有转化本身并不是屏蔽的理由。",
                 )
         }
+        Err(_) if account.overall().is_ok_and(|report| !report.has(col::CONVERSIONS)) => finding
+            .money("spend", account.spend())
+            .stake(account.spend())
+            .says(
+                "The data has no Conversions column, so it cannot tell waste from profit, and no search is blocked.",
+                "数据中没有“转化次数”列，无法区分浪费与收益，因此不屏蔽任何搜索。",
+            )
+            .action(
+                "Export the report again with its Conversions column: without it, {spend} of spend cannot be judged.",
+                "请加上“转化次数”列后重新导出：缺少该列，{spend} 的花费无从评判。",
+            ),
         Err(_) => finding.says_if(
-            account.overall().is_ok_and(|report| !report.has(col::CONVERSIONS)),
-            "The data has no Conversions column, so it cannot tell waste from profit and no search is blocked. Export it again with that column.",
-            "数据中没有“转化次数”列，无法区分浪费与收益，因此不屏蔽任何搜索。请加上该列后重新导出。",
+            account.overall().is_ok_and(|report| !report.all.metrics.converts()),
+            "Nothing has converted yet, so there is no result to compare with.",
+            "目前还没有任何转化，因此没有可供比较的结果。",
         ),
     };
     finding.says("This data allowed {checked} of the {asked} checks.", "现有数据支持 {asked} 项检查中的 {checked} 项。")
@@ -146,13 +178,10 @@ pub fn verdict<'a>(account: &Account<'a>, checked: usize, asked: usize, any_prov
 /// What only the owner can know.
 pub fn questions<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     let question = || Finding::new(Place::Question);
-    let campaigns = account.campaigns().ok().filter(|_| account.overall().is_ok_and(|it| account.trust(it).is_ok()));
-    let of_campaigns = campaigns.map(|all| account.target(all.iter().map(|(&name, rows)| (name, rows.metrics))));
-    let average = account.baseline().map(|(_, baseline)| baseline.comparison.target).ok().or(of_campaigns);
-    let target = average.filter(|_| account.owners(account.brief.target_cpa).is_none()).map(|average| {
+    let target = benchmark(account).filter(|_| account.owners(account.brief.target_cpa).is_none()).map(|average| {
         question().money("target", average).stake(account.spend()).says(
-            "What may a conversion cost? The benchmark here is your own non-brand average, {target}, which says nothing about profit. Type target_cpa=AMOUNT at a pause to use yours.",
-            "每次转化最多可以花多少？本报告以你自己的非品牌平均值 {target} 为基准，它并不反映盈亏。暂停时输入 target_cpa=金额 即可改用你的目标。",
+            "What may a conversion cost? Your own average of {target} says nothing about profit. Type target_cpa=AMOUNT at a pause to be judged against your target.",
+            "每次转化最多可以花多少？你自己的平均值 {target} 并不反映盈亏。暂停时输入 target_cpa=金额，即可按你的目标评判。",
         )
     });
     let terms = account.terms().ok().filter(|terms| !terms.all.is_empty());

@@ -4,6 +4,7 @@ use dudufu_evidence::Decimal;
 use itertools::Itertools;
 
 use super::checks::{Budget, MAX_STEP};
+use super::compare::COSTLY;
 use super::data::{Account, Entity, Group, Period};
 use super::finding::{Finding, Place};
 use super::needs::{Needs, require};
@@ -17,9 +18,6 @@ const TOLERANCE: f64 = 0.15;
 
 /// Fewer days than this say little about a month.
 const MIN_DAYS: f64 = 5.0;
-
-/// A campaign gives up budget from this multiple of the benchmark on.
-const COSTLY: f64 = 1.15;
 
 const PLAN: Needs = Needs((
     "A plan: `monthly_budget=AMOUNT` at a pause, or the Campaigns report with its Budget column",
@@ -118,7 +116,7 @@ fn daily_budgets(account: &Account) -> Option<f64> {
 pub fn reallocate<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> {
     let campaigns = account.enabled_with(Kind::Campaigns, col::BUDGET, Needs::CAMPAIGN_COLUMNS)?;
     let days = account.measured(Kind::Campaigns)?.days();
-    let target = account.target(account.entities(Kind::Campaigns)?.iter().map(|it| (it.campaign(), it.metrics())));
+    let target = account.target_for(Kind::Campaigns)?;
     let budgets = campaigns
         .into_iter()
         .filter_map(Budget::of)

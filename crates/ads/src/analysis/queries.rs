@@ -57,7 +57,7 @@ pub fn themes(accounts: &[Account], phrases: &[String], order: Order, limit: usi
         let asked = phrases.iter().map(|text| (text.clone(), terms.generic_holding(&terms.spell(&Phrase::new(text)))));
         let limit = if phrases.is_empty() { limit } else { 0 };
         let best = baseline.themes.best(terms, limit, |theme| Some(order.score(theme.metrics, comparison)));
-        let best = best.into_iter().map(|(theme, members)| (terms.label(theme.words(), &members), members));
+        let best = best.into_iter().map(|(theme, members)| (theme.label(terms, &members), members));
         for (theme, members) in asked.chain(best) {
             grid.row().text("theme", theme).number("terms", Unit::Count, members.len() as f64);
             tested(&mut grid, account, &terms.group(members), comparison);
@@ -79,7 +79,7 @@ pub fn groups(
         let report = kind.map_or(Ok(&split), |kind| account.report(kind))?;
         require(by.iter().all(|column| report.has(column)), Needs(("a report with these columns", "含这些列的报告")))?;
         account.trust(report)?;
-        let target = account.target(report.settled().iter().map(|row| (row.campaign(), row.metrics())));
+        let target = account.target(report, report.settled().iter().map(|row| (row.campaign(), row.metrics())));
         let groups = group_by(report.settled().iter(), |row| by.iter().map(|column| row.text(column)).collect_vec());
         let comparison = Comparison::new(target, groups.values().map(|rows| rows.metrics));
         for (names, rows) in top(&groups, limit, |(_, rows)| order.score(rows.metrics, comparison)) {

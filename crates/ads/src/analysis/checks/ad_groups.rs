@@ -1,12 +1,14 @@
 //! Ad groups that cost too much, alone or beside their namesakes in other campaigns.
 
+use hashbrown::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::{Check, Outcome, check, is_material, top};
 use crate::analysis::compare::Comparison;
-use crate::analysis::data::{Account, Group, Metrics, place_label};
+use crate::analysis::data::{Account, Group, Metrics};
 use crate::analysis::finding::{Finding, Place};
+use crate::analysis::needs::Needs;
 
 pub const CHECKS: &[Check] =
     &[check("G1", "structure", weak_ad_groups, ("Ad groups that cost too much", "成本过高的广告组"))];
@@ -14,18 +16,30 @@ pub const CHECKS: &[Check] =
 /// Each campaign's ad group of one name.
 type Namesakes<'g, 'a> = Vec<(&'a str, &'g Group<'a>)>;
 
+fn comparison(account: &Account) -> Result<Comparison, Needs> {
+    let (report, groups) = (account.ad_group_report()?, account.ad_groups()?);
+    account.trust(report)?;
+    let target = account.target(report, groups.iter().map(|(&(campaign, _), rows)| (campaign, rows.metrics)));
+    Ok(Comparison::new(target, groups.values().map(|rows| rows.metrics)))
+}
+
+/// Those far above the benchmark, but for one that is most of the account.
+pub fn proven_worse<'a>(account: &Account<'a>) -> HashSet<(&'a str, &'a str)> {
+    let (Ok(comparison), Ok(groups)) = (comparison(account), account.ad_groups()) else { return HashSet::new() };
+    let all: Metrics = groups.values().map(|rows| rows.metrics).sum();
+    let is_worse = |it: Metrics| comparison.is_worse(it) && comparison.is_weak(it) && it.cost < all.cost / 2.0;
+    groups.iter().filter(|(_, rows)| is_worse(rows.metrics)).map(|(&place, _)| place).collect()
+}
+
 fn weak_ad_groups<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let groups = account.ad_groups()?;
-    account.trust(account.ad_group_report()?)?;
-    let target = account.target(groups.iter().map(|(&(campaign, _), rows)| (campaign, rows.metrics)));
-    let comparison = Comparison::new(target, groups.values().map(|rows| rows.metrics));
+    let (comparison, groups) = (comparison(account)?, account.ad_groups()?);
     let paused = account.paused();
     let mut names = IndexMap::<&str, Namesakes>::new();
     for (&(campaign, name), rows) in groups.iter().filter(|(place, _)| !paused.holds(**place)) {
         names.entry(name).or_default().push((campaign, rows));
     }
     let split = names.into_iter().map(|(name, namesakes)| {
-        let is_weak = |(_, rows): &(_, &Group)| comparison.is_weak(rows.metrics) || comparison.is_worse(rows.metrics);
+        let is_weak = |(_, rows): &(_, &Group)| comparison.is_weak(rows.metrics) || comparison.is_costly(rows.metrics);
         let (weak, rest): (Namesakes, Namesakes) = namesakes.into_iter().partition(is_weak);
         (name, comparison.waste(weak.iter().map(|(_, rows)| rows.metrics).sum::<Metrics>()), weak, rest)
     });
@@ -45,13 +59,13 @@ fn finding<'a>(
     comparison: Comparison,
     rank: usize,
 ) -> Finding<'a> {
-    let proven = weak.iter().copied().filter(|(_, rows)| comparison.is_worse(rows.metrics)).collect_vec();
+    let proven = weak.iter().copied().filter(|(_, rows)| comparison.is_costly(rows.metrics)).collect_vec();
     let (place, weak) = if proven.is_empty() { (Place::Watch, weak) } else { (Place::Proven, &proven) };
     let pool = |namesakes: &Namesakes<'_, 'a>| namesakes.iter().flat_map(|(_, rows)| rows.iter()).collect::<Group>();
     let campaigns = |namesakes: &Namesakes<'_, 'a>| namesakes.iter().map(|&(campaign, _)| campaign).collect_vec();
     if place == Place::Watch && rank > 0 {
-        let label = place_label(&campaigns(weak).join(", "), name);
-        return Finding::watch(("Ad group {subject}", "广告组 {subject}"), label, &pool(weak), comparison);
+        let what = ("Ad group “{subject}” in {campaigns}", "{campaigns} 中的广告组“{subject}”");
+        return Finding::watch(what, name, &pool(weak), comparison).names("campaigns", campaigns(weak));
     }
     Finding::new(place)
         .name("ad_group", name)

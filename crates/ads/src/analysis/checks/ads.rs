@@ -140,7 +140,8 @@ fn against_rules<'a>(account: &Account<'a>) -> Outcome<'a> {
             [(Field::Headline, &ad.headlines), (Field::Description, &ad.descriptions), (Field::Path, &ad.paths)];
         let lines = fields.into_iter().flat_map(|(field, texts)| texts.iter().map(move |text| (field, text.as_str())));
         let url = Some((Field::FinalUrl, ad.final_url.as_str())).filter(|(_, url)| !url.is_empty());
-        let violations = rules.copy(&lines.chain(url).collect_vec());
+        let violations = rules.copy(&lines.chain(url).collect_vec()).into_iter();
+        let violations = violations.unique_by(|it| (it.text.clone(), it.needs_person)).collect_vec();
         if let Some(first) = violations.iter().find(|violation| !violation.needs_person) {
             repairs.entry(first.message.clone()).or_default().extend(repair(&rules, entity, &violations));
         }

@@ -72,8 +72,7 @@ fn change_budget(account: &Account, campaign: &Entity, percent: i64) -> Option<C
 
 fn starved<'a>(account: &Account<'a>) -> Outcome<'a> {
     let campaigns = account.enabled_with(Kind::Campaigns, col::LOST_TO_BUDGET, Needs::CAMPAIGN_COLUMNS)?;
-    account.measured(Kind::Campaigns)?;
-    let target = account.target(account.entities(Kind::Campaigns)?.iter().map(|it| (it.campaign(), it.metrics())));
+    let target = account.target_for(Kind::Campaigns)?;
     let finding = |campaign: &Entity<'a>| {
         let metrics = campaign.metrics();
         let lost = campaign.percent(col::LOST_TO_BUDGET).filter(|&lost| lost > 10.0)?;
@@ -102,12 +101,11 @@ fn costly<'a>(account: &Account<'a>) -> Outcome<'a> {
     account.trust(report)?;
     require(report.has(col::CAMPAIGN), Needs::report(Kind::Campaigns))?;
     let (campaigns, paused) = (account.campaigns()?, account.paused());
-    let target = account.target(campaigns.iter().map(|(&name, rows)| (name, rows.metrics)));
+    let target = account.target(report, campaigns.iter().map(|(&name, rows)| (name, rows.metrics)));
     let comparison = Comparison::new(target, campaigns.values().map(|rows| rows.metrics));
     let described = account.entities(Kind::Campaigns).unwrap_or_default();
     let finding = |(&name, rows): (&&'a str, &Group<'a>)| {
-        // With thousands of conversions a few percent are significant, but no reason to cut.
-        if !comparison.is_worse(rows.metrics) || rows.metrics.cpa() < 1.15 * target {
+        if !comparison.is_costly(rows.metrics) {
             let is_weak = comparison.is_weak(rows.metrics) && is_material(account, comparison.waste(rows.metrics));
             return is_weak
                 .then(|| Finding::watch(("Campaign {subject}", "广告系列 {subject}"), name, rows, comparison));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::blocking::{Candidate, Existing, vet};
 use super::proof::Waste;
 use super::{Check, Outcome, SHOWN, check, is_material, top};
-use crate::analysis::data::{Account, Baseline, Group, Term, Terms, Theme};
+use crate::analysis::data::{Account, Baseline, Group, Row, Term, Terms, Theme};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::phrase::{Phrase, holds};
 use crate::analysis::stats;
@@ -138,7 +138,7 @@ fn off_offer<'a>(account: &Account<'a>) -> Outcome<'a> {
             findings.push(row.changes(candidate.changes()));
         }
     }
-    findings.extend(summary(&blocked));
+    findings.extend(summary(&blocked).filter(|summary| is_material(account, summary.stake)));
     Ok(findings)
 }
 
@@ -167,7 +167,7 @@ fn doubtful_leads<'a>(account: &Account<'a>) -> Outcome<'a> {
         members.into_iter().filter(move |term| !signs.iter().any(|sign| holds(terms.words_of(term), sign)))
     });
     let doubtful =
-        named.chain(off_offer).filter(|term| term.metrics.converts()).unique_by(|term| term.id()).collect_vec();
+        named.chain(off_offer).filter(|term| term.metrics.converts() && !terms.rows_of(term).all(Row::is_excluded)).unique_by(|term| term.id()).collect_vec();
     let rows = terms.group(doubtful.iter().copied());
     let examples = top(&doubtful, SHOWN, |term| term.metrics.conversions);
     let finding = Finding::new(Place::Question)

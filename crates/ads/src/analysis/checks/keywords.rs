@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::budgets::step;
 use super::settings::Targeting;
-use super::{Check, MAX_CHANGES, MAX_STEP, Outcome, check, is_material, listed, top};
+use super::{Check, MAX_CHANGES, MAX_STEP, Outcome, SHOWN, check, is_material, listed, top};
 use crate::analysis::compare::Comparison;
 use crate::analysis::data::{Account, Entity, place_label};
 use crate::analysis::finding::{Finding, Place};
@@ -33,21 +33,16 @@ pub const CHECKS: &[Check] = &[
 const LOW_QUALITY: f64 = 4.0;
 const IDLE_DAYS: f64 = 90.0;
 
-fn target(account: &Account) -> Result<f64, Needs> {
-    account.measured(Kind::Keywords)?;
-    Ok(account.target(account.entities(Kind::Keywords)?.iter().map(|keyword| (keyword.campaign(), keyword.metrics()))))
-}
-
-/// Also in rows that the tests leave out, such as the last days.
-fn ever_converted(keyword: &Entity) -> bool {
-    keyword.described.iter().any(|row| row.metrics().converts())
+/// Not in the rows that the tests leave out either. A keyword whose conversions are unknown may have.
+fn never_converted(keyword: &Entity) -> bool {
+    keyword.described.iter().filter_map(|row| row.conversions()).reduce(f64::max) == Some(0.0)
 }
 
 fn wasteful<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let target = target(account)?;
+    let target = account.target_for(Kind::Keywords)?;
     let comparison = Comparison::new(target, account.entities(Kind::Keywords)?.iter().map(Entity::metrics));
     let mut keywords = account.enabled(Kind::Keywords)?;
-    keywords.retain(|keyword| !ever_converted(keyword) && keyword.metrics().cost >= target);
+    keywords.retain(|keyword| never_converted(keyword) && keyword.metrics().cost >= target);
     let (worse, weak): (Vec<_>, Vec<_>) = keywords.into_iter().partition(|it| comparison.is_worse(it.metrics()));
     let pause = |keyword: &Entity<'a>| {
         Finding::new(Place::Proven)
@@ -87,13 +82,13 @@ fn duplicates<'a>(account: &Account<'a>) -> Outcome<'a> {
     });
     let weaker = weaker.collect_vec();
     Ok(listed(account, &weaker, 0.05, |finding| {
-        let idle = weaker.iter().filter(|keyword| !ever_converted(keyword)).filter_map(|keyword| keyword.keyword());
+        let idle = weaker.iter().filter(|keyword| never_converted(keyword)).filter_map(|keyword| keyword.keyword());
         finding
             .says(
                 "Keywords that repeat a stronger copy for the same audience ({listed_rows}): {examples}.{stake} Copies split the data that bidding learns from.",
                 "与面向相同受众的更强关键字重复的关键字（{listed_rows} 个）：{examples}。{stake}重复会分散出价所依据的数据。",
             )
-            .changes(idle.take(MAX_CHANGES).map(Change::PauseKeyword))
+            .changes(idle.take(2 * SHOWN).map(Change::PauseKeyword))
     }))
 }
 
@@ -169,7 +164,7 @@ fn idle<'a>(account: &Account<'a>) -> Outcome<'a> {
 fn underbid<'a>(account: &Account<'a>) -> Outcome<'a> {
     let keywords = account.enabled_with(Kind::Keywords, col::FIRST_PAGE_BID, Needs::KEYWORD_COLUMNS)?;
     require(account.knows(Kind::Keywords, col::MAX_CPC), Needs::KEYWORD_COLUMNS)?;
-    let (target, automatic) = (target(account)?, bidding(account, |it| !matches!(it, "" | "manual_cpc")));
+    let (target, automatic) = (account.target_for(Kind::Keywords)?, bidding(account, |it| !matches!(it, "" | "manual_cpc")));
     let raise = |keyword: &Entity| {
         let (bid, needed) = (keyword.decimal(col::MAX_CPC)?, keyword.decimal(col::FIRST_PAGE_BID)?);
         let is_worth_it = keyword.metrics().cpa() <= target && !automatic.contains(keyword.campaign());

@@ -8,6 +8,7 @@ mod intent;
 mod keywords;
 mod measurement;
 mod negatives;
+mod prices;
 mod proof;
 mod routing;
 mod settings;
@@ -47,6 +48,7 @@ pub fn all() -> Vec<&'static Check> {
     let files = [
         measurement::CHECKS,
         waste::CHECKS,
+        prices::CHECKS,
         intent::CHECKS,
         winners::CHECKS,
         routing::CHECKS,

@@ -27,7 +27,7 @@ impl<'t> Waste<'t> {
             (expected >= MIN_EXPECTED).then(|| if metrics.converts() { 1.0 } else { (-expected).exp() })
         };
         let of_term = |term: &Term| p_value(term.metrics, term.expected_by_rate);
-        let of_theme = |theme: &Theme| p_value(theme.metrics, theme.expected_by_rate);
+        let of_theme = |theme: &Theme| p_value(theme.metrics, theme.expected_by_rate).filter(|_| !theme.is_family());
         let family = terms.generic().filter_map(of_term).chain(baseline.themes.all.iter().filter_map(of_theme));
         let cutoff = stats::discovery_cutoff(family);
         let passes = |p: Option<f64>| p.is_some_and(|p| stats::passes(p, cutoff));
@@ -60,4 +60,3 @@ impl<'t> Waste<'t> {
         covered.map(|term| term.metrics.cost).sum::<f64>() > cost / 4.0
     }
 }
-

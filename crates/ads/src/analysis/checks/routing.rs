@@ -43,9 +43,11 @@ fn split_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
     let rows: Group = split.iter().flat_map(|places| places.values()).flat_map(Group::iter).collect();
     let worst = top(&split, 1, |places| places.values().skip(1).map(|rows| rows.metrics.cost).sum()).pop();
     let Some(worst) = worst.filter(|_| is_material(account, rows.metrics.cost)) else { return Ok(Vec::new()) };
+    let first = worst.keys().next().map_or("", |&(campaign, _)| campaign);
+    let rivals = worst.keys().filter(|&&(campaign, _)| campaign == first || targeting.overlap(campaign, first));
     let finding = Finding::new(Place::Fix)
         .name("subject", worst.values().flat_map(Group::iter).next().map_or("", Row::term))
-        .names("places", worst.keys().map(|&(campaign, ad_group)| place_label(campaign, ad_group)))
+        .names("places", rivals.map(|&(campaign, ad_group)| place_label(campaign, ad_group)))
         .count("terms", split.len() as f64)
         .rows(&rows)
         .stake(rows.metrics.cost / 50.0)
@@ -70,7 +72,7 @@ fn loose_matching<'a>(account: &Account<'a>) -> Outcome<'a> {
             "exact_variant" => lang.pick("close variants of exact keywords", "完全匹配的紧密变体"),
             _ => lang.pick("close variants of phrase keywords", "词组匹配的紧密变体"),
         };
-        if !comparison.is_worse(rows.metrics) {
+        if !comparison.is_costly(rows.metrics) {
             let is_weak = comparison.is_weak(rows.metrics) && is_material(account, comparison.waste(rows.metrics));
             return is_weak.then(|| Finding::watch(("Matches by {subject}", "{subject}"), subject, rows, comparison));
         }

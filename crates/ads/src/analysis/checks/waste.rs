@@ -5,22 +5,18 @@ use itertools::Itertools;
 
 use super::blocking::{Candidate, Existing, vet};
 use super::proof::Waste;
-use super::{Check, Outcome, SHOWN, check, is_material, top};
+use super::{Check, Outcome, SHOWN, ad_groups, check, top};
 use crate::analysis::data::{Account, Baseline, Metrics, Term, Theme};
 use crate::analysis::finding::{Finding, Place};
-use crate::analysis::needs::{Needs, require};
-use crate::analysis::stats;
-use crate::table::{Kind, col};
+use crate::table::Kind;
 
 pub const CHECKS: &[Check] = &[
     check("T1", "keywords", wasteful_terms, ("Search terms that cost and never convert", "只花钱、不转化的搜索字词")),
     check("T2", "keywords", wasteful_themes, ("Words that cost and never convert", "只花钱、不转化的词语")),
     check("T3", "keywords", dear_themes, ("Themes that convert at too high a cost", "转化成本过高的主题")),
-    check("T11", "bidding", dear_clicks, ("Clicks far dearer than usual", "远高于常价的点击")),
 ];
 
-/// A click is dear from this multiple of the median on.
-const DEAR: f64 = 5.0;
+const MOSTLY: f64 = 0.8;
 
 fn wasteful_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
     let (terms, baseline) = account.baseline()?;
@@ -94,7 +90,7 @@ fn blocked<'a>(account: &Account<'a>, baseline: &Baseline, candidates: &[Candida
         let summary = Finding::new(Place::Proven)
             .names("examples", blockable.iter().map(|candidate| format!("“{}”", candidate.label)))
             .rows(&rows)
-            .stake(rows.metrics.cost)
+            .stake(2.0 * rows.metrics.cost)
             .of_total(account.combined(Kind::SearchTerms).settled().metrics.cost)
             .says(
                 "Searches with {examples} took {spent}, {share}% of the listed spend, and never converted. That is past spend, not a promised saving.",
@@ -114,14 +110,26 @@ fn dear_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
         comparison.is_weak(it) && it.cost < baseline.usual.cost / 2.0 && it.cost >= comparison.target / 2.0
     };
     let score = |theme: &Theme| is_weak(theme.metrics).then(|| comparison.waste(theme.metrics));
-    let mut themes = baseline.themes.best(terms, SHOWN + waste.themes.len(), score);
-    themes.retain(|(theme, members)| !waste.explains(members.iter().copied(), theme.metrics.cost));
+    let mut themes = baseline.themes.best(terms, 2 * SHOWN + waste.themes.len(), score);
+    let worse_groups = ad_groups::proven_worse(account);
+    // What is dear because its ad group is, or is one search in all but name, is reported as that.
+    let is_its_own = |metrics: Metrics, members: &[&Term]| {
+        let rows = members.iter().flat_map(|term| terms.rows_of(term));
+        let in_worse = rows.filter(|row| worse_groups.contains(&row.place())).map(|row| row.metrics().cost);
+        worse_groups.is_empty() || in_worse.sum::<f64>() < MOSTLY * metrics.cost
+    };
+    themes.retain(|(Theme { metrics, .. }, members)| {
+        members.iter().all(|term| term.metrics.cost < MOSTLY * metrics.cost)
+            && !waste.explains(members.iter().copied(), metrics.cost)
+            && is_its_own(*metrics, members)
+    });
     themes.truncate(SHOWN);
     let in_themes: HashSet<u32> = themes.iter().flat_map(|(_, members)| members).map(|term| term.id()).collect();
     let worse = terms.generic().filter(|term| is_weak(term.metrics) && comparison.is_worse(term.metrics));
     let worse = worse.filter(|term| !waste.covered.contains(&term.id()) && !in_themes.contains(&term.id()));
     let lone = top(worse, 3, |term| comparison.waste(term.metrics)).into_iter();
-    let subjects = themes.into_iter().map(|(theme, members)| (terms.label(theme.words(), &members), members));
+    let lone = lone.filter(|&term| is_its_own(term.metrics, &[term]));
+    let subjects = themes.into_iter().map(|(theme, members)| (theme.label(terms, &members), members));
     let subjects = subjects.chain(lone.map(|term| (terms.text(term).to_owned(), vec![term])));
     let finding = |(label, members): (String, Vec<&Term>)| {
         let rows = Some(terms.group(members)).filter(|rows| rows.iter().any(|row| existing.lets_through(row)))?;
@@ -150,43 +158,3 @@ fn dear_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
     Ok(subjects.filter_map(finding).collect())
 }
 
-fn dear_clicks<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let report = account.report(Kind::SearchTerms)?;
-    require(report.has(col::CLICKS), Needs::CONVERSIONS)?;
-    let terms = account.terms()?;
-    let median = stats::median(terms.generic().filter_map(|term| term.metrics.cpc()).collect()).unwrap_or_default();
-    let target = account.baseline().map_or(0.0, |(_, baseline)| baseline.comparison.target);
-    let excess = |metrics: Metrics| metrics.cost - metrics.clicks * median;
-    let is_dear =
-        |term: &&Term| median > 0.0 && term.metrics.cpc() > Some(DEAR * median) && term.metrics.cpa() > target;
-    let dear = terms.generic().filter(is_dear).collect_vec();
-    let rows = terms.group(dear.iter().copied());
-    let Some(worst) =
-        top(&dear, 1, |term| excess(term.metrics)).pop().filter(|_| is_material(account, excess(rows.metrics)))
-    else {
-        return Ok(Vec::new());
-    };
-    let finding = Finding::new(Place::Fix)
-        .name("subject", terms.text(worst))
-        .rows_as("worst_", &terms.group([*worst]))
-        .rows(&rows)
-        .money("median", median)
-        .count("terms", dear.len() as f64)
-        .of_total(report.settled().metrics.cost)
-        .stake(excess(rows.metrics).min(rows.metrics.cost - rows.metrics.conversions * target))
-        .says(
-            "The search “{subject}” took {worst_spent}, {worst_share}% of the listed spend, where the median click costs {median}.",
-            "搜索字词“{subject}”花费 {worst_spent}，占已列出花费的 {worst_share}%，而点击价格的中位数为 {median}。",
-        )
-        .says_if(
-            dear.len() > 1,
-            "In all, {terms} search terms paid such prices and missed the benchmark: {spent} ({share}%).",
-            "共有 {terms} 个搜索字词付出了这样的高价且未达基准：{spent}，占 {share}%。",
-        )
-        .says("A maximum bid would stop this.", "设置出价上限即可避免。")
-        .action(
-            "Cap the price of a click: “{subject}” took {worst_spent}, where the median is {median}.",
-            "设置点击出价上限：“{subject}”花费 {worst_spent}，而中位数为 {median}。",
-        );
-    Ok(vec![finding])
-}

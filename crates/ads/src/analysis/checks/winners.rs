@@ -25,7 +25,6 @@ pub const CHECKS: &[Check] = &[
 ];
 
 const MIN_CONVERSIONS: f64 = 3.0;
-const MAX_NEW_KEYWORDS: usize = 10;
 
 /// A theme is strong at this share of the usual cost per conversion, or less.
 const STRONG: f64 = 0.7;
@@ -76,7 +75,7 @@ fn new_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
             .action("Add “{subject}” as an exact keyword: {outcome}.", "将“{subject}”添加为完全匹配关键字：{outcome}。")
             .changes(can_add.then_some(Change::AddKeyword(keyword)))
     };
-    Ok(good.filter(is_new).take(MAX_NEW_KEYWORDS).map(finding).collect())
+    Ok(good.filter(is_new).take(SHOWN).map(finding).collect())
 }
 
 fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
@@ -93,23 +92,32 @@ fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
         let p = p_value(theme.metrics);
         let proven = stats::passes(p, cutoff);
         Finding::new(Place::Win)
-            .name("subject", terms.label(theme.words(), &members))
+            .name("subject", theme.label(terms, &members))
             .rows(&terms.group(members))
             .money("usual", usual)
             .p_value(p)
             .proven(proven)
-            .stake(score(theme).unwrap_or_default() * if proven { 1.0 } else { 0.6 })
+            .stake(score(theme).unwrap_or_default() * if proven { 0.5 } else { 0.3 })
             .under("Themes that convert for less", "转化成本更低的主题")
             .cell(("Searches with", "搜索内容"), "{subject}")
             .metric_cells()
             .cell(("Usual", "平均"), "{usual}")
-            .worded_cell(("Evidence", "证据"), if proven { ("proven", "已证实") } else { ("promising", "有希望") })
             .action(
                 "Give searches with “{subject}” their own keywords and more room: {outcome}, against the usual {usual}.",
                 "为含“{subject}”的搜索单独添加关键字并加大投入：{outcome}，而平均为 {usual}。",
             )
     };
-    Ok(themes.best(terms, SHOWN, score).into_iter().map(finding).collect())
+    let mut findings = themes.best(terms, SHOWN, score).into_iter().map(finding).collect_vec();
+    let knows_brand = !account.brief.brand.is_empty() || !terms.inferred_brand.is_empty();
+    let stands_out = |it: &&Finding| it.proven && !knows_brand && it.metrics().conversions > baseline.usual.conversions / 5.0;
+    let question = findings.first().filter(stands_out).map(|best| {
+        Finding::new(Place::Question).name("subject", best.subject()).says(
+            "Is “{subject}” your brand? If so, type brand=NAME at a pause: brand searches convert so well that they make the rest look weak.",
+            "“{subject}”是你的品牌吗？如果是，请在暂停时输入 brand=名称：品牌搜索转化极好，会让其他搜索显得较差。",
+        )
+    });
+    findings.extend(question);
+    Ok(findings)
 }
 
 /// What its conversions would have cost more at `usual`.

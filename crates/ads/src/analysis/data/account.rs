@@ -141,11 +141,17 @@ impl<'a> Account<'a> {
         require(report.settled().metrics.cost > 0.0, Needs::CONVERSIONS)
     }
 
-    /// The most complete report, preferring one with conversions.
+    /// The most complete report.
     pub fn overall(&self) -> Result<&Report<'a>, Needs> {
-        let mut reports = OVERALL.into_iter().filter_map(|kind| self.report(kind).ok());
-        let with_conversions = reports.clone().find(|report| report.has(col::CONVERSIONS));
-        with_conversions.or_else(|| reports.next()).ok_or(Needs::report(Kind::Campaigns))
+        self.fullest(|_| true).ok_or(Needs::report(Kind::Campaigns))
+    }
+
+    /// One with conversions if there is one, and not one that was filtered down to a corner of the account.
+    fn fullest(&self, suits: impl Fn(&Report) -> bool) -> Option<&Report<'a>> {
+        let reports = OVERALL.into_iter().filter_map(|kind| self.report(kind).ok()).filter(|report| suits(report));
+        let reports = reports.max_set_by_key(|report| report.has(col::CONVERSIONS));
+        let most = reports.iter().map(|report| report.all.metrics.cost).reduce(f64::max)?;
+        reports.into_iter().find(|report| report.all.metrics.cost >= most.min(most / 2.0))
     }
 
     /// The most complete report that is split by `column`.
@@ -200,14 +206,21 @@ impl<'a> Account<'a> {
         require(self.knows(kind, column), needs).and_then(|()| self.enabled(kind))
     }
 
-    /// The owner's target, or else the average outside brand campaigns.
-    pub fn target(&self, groups: impl IntoIterator<Item = (&'a str, Metrics)>) -> f64 {
+    /// The owner's target, or else the report's average outside the brand. `groups` are its totals by campaign, or finer.
+    pub fn target<'n>(&self, report: &Report, groups: impl IntoIterator<Item = (&'n str, Metrics)>) -> f64 {
+        if report.is_of(Kind::SearchTerms) && let Ok((_, baseline)) = self.baseline() {
+            return baseline.comparison.target;
+        }
         self.owners(self.brief.target_cpa).unwrap_or_else(|| {
             let groups = groups.into_iter().into_grouping_map().reduce(|a, _, b| [a, b].into_iter().sum());
             let groups = groups.into_iter().sorted_by_key(|&(campaign, _)| campaign).collect_vec();
             let generic: Metrics = groups.iter().filter(|it| !VOCABULARY.is_brand_campaign(it.0)).map(|it| it.1).sum();
             if generic.converts() && generic.cost > 0.0 { generic } else { groups.iter().map(|it| it.1).sum() }.cpa()
         })
+    }
+
+    pub fn target_for(&self, kind: Kind) -> Result<f64, Needs> {
+        Ok(self.target(self.measured(kind)?, self.entities(kind)?.iter().map(|it| (it.campaign(), it.metrics()))))
     }
 
     pub fn terms(&self) -> Result<&Terms<'a>, Needs> {
@@ -232,9 +245,7 @@ impl<'a> Account<'a> {
 
     /// The most complete report that names ad groups.
     pub fn ad_group_report(&self) -> Result<&Report<'a>, Needs> {
-        let reports = OVERALL.into_iter().skip(1).filter_map(|kind| self.report(kind).ok());
-        let reports = reports.filter(|report| report.has(col::AD_GROUP));
-        reports.min_by_key(|report| !report.has(col::CONVERSIONS)).ok_or(Needs::TERM_COLUMNS)
+        self.fullest(|report| report.has(col::AD_GROUP)).ok_or(Needs::TERM_COLUMNS)
     }
 
     /// By campaign and ad group.

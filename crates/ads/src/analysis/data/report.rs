@@ -71,6 +71,10 @@ impl<'a> Report<'a> {
         self.settled.as_ref().unwrap_or(&self.all)
     }
 
+    pub fn is_of(&self, kind: Kind) -> bool {
+        self.parts.first().is_some_and(|part| part.kind == kind)
+    }
+
     pub fn has(&self, column: &str) -> bool {
         !self.parts.is_empty() && self.parts.iter().all(|part| part.has(column))
     }

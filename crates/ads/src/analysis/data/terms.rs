@@ -122,16 +122,16 @@ impl<'a> Terms<'a> {
         }
     }
 
-    /// The words that most of these terms' spend holds, and little other spend does.
+    /// The words that most of these terms' clicks hold, and few other clicks do.
     fn telling_words(&self, terms: &[u32]) -> Vec<String> {
         let terms: Vec<&Term> = terms.iter().filter_map(|&term| self.get(term)).collect();
-        let total: f64 = terms.iter().map(|term| term.metrics.cost).sum();
-        let mut costs = IndexMap::<Word, f64>::new();
+        let total: f64 = terms.iter().map(|term| term.metrics.clicks).sum();
+        let mut counts = IndexMap::<Word, f64>::new();
         for term in terms {
-            self.words_of(term).iter().for_each(|&word| *costs.entry(word).or_default() += term.metrics.cost);
+            self.words_of(term).iter().for_each(|&word| *counts.entry(word).or_default() += term.metrics.clicks);
         }
-        let everywhere = |word| self.holding(&[word]).iter().map(|term| term.metrics.cost).sum::<f64>();
-        let telling = costs.into_iter().filter(|&(word, cost)| cost > total / 2.0 && cost > 0.7 * everywhere(word));
+        let everywhere = |word| self.holding(&[word]).iter().map(|term| term.metrics.clicks).sum::<f64>();
+        let telling = counts.into_iter().filter(|&(word, clicks)| clicks > total / 2.0 && clicks > 0.7 * everywhere(word));
         telling.flat_map(|(word, _)| self.phrase(&[word]).words).collect()
     }
 
@@ -163,6 +163,10 @@ impl<'a> Terms<'a> {
     pub fn generic_rows(&self) -> impl Iterator<Item = Row<'a>> + use<'a, '_> {
         let rows = self.rows.iter().zip(&self.places);
         rows.filter(|(_, (term, _))| self.get(*term).is_some_and(|term| !term.is_brand)).map(|(row, _)| *row)
+    }
+
+    pub(super) fn lexicon(&self) -> impl ExactSizeIterator<Item = (Word, &str)> {
+        self.lexicon.iter().enumerate().map(|(word, text)| (word as Word, &**text))
     }
 
     pub fn campaign_cost(&self, name: &str) -> f64 {

@@ -1,5 +1,6 @@
 //! Themes: runs of one to three words, pooled over the terms that hold them.
 
+use aho_corasick::AhoCorasick;
 use hashbrown::{HashMap, HashSet};
 
 use super::terms::Word;
@@ -7,6 +8,10 @@ use super::{Metrics, Term, Terms};
 use crate::analysis::vocabulary::VOCABULARY;
 
 const LONGEST: usize = 3;
+
+/// Shorter words stand inside others by accident.
+const SHORTEST_ROOT: usize = 7;
+const MAX_WORDS_FOR_FAMILIES: usize = 5_000;
 
 /// Advice looks no further down a ranking than this, since each look reads the theme's terms.
 const CANDIDATES: usize = 60;
@@ -16,12 +21,45 @@ pub struct Theme {
     length: usize,
     pub metrics: Metrics,
     pub expected_by_rate: f64,
-    pub terms: u32,
+    terms: u32,
+    /// Longer words that are pooled with its one word: its compounds and inflections.
+    relatives: Box<[Word]>,
 }
 
 impl Theme {
     pub fn words(&self) -> &[Word] {
         self.words.get(..self.length).unwrap_or_default()
+    }
+
+    /// No one negative keyword would block a family of words.
+    pub fn is_family(&self) -> bool {
+        !self.relatives.is_empty()
+    }
+
+    pub fn label(&self, terms: &Terms, members: &[&Term]) -> String {
+        if self.is_family() { format!("…{}…", terms.phrase(self.words()).words.concat()) } else { terms.label(self.words(), members) }
+    }
+
+    pub fn members<'t>(&self, terms: &'t Terms) -> Vec<&'t Term> {
+        let mut members = terms.generic_holding(self.words());
+        if self.is_family() {
+            members.extend(self.relatives.iter().flat_map(|&word| terms.generic_holding(&[word])));
+            members.sort_unstable_by_key(|term| term.id());
+            members.dedup_by_key(|term| term.id());
+        }
+        members
+    }
+
+    fn new(run: &[Word], relatives: Vec<Word>) -> Self {
+        let words = std::array::from_fn(|index| run.get(index).copied().unwrap_or_default());
+        let relatives = relatives.into();
+        Self { words, length: run.len(), metrics: Metrics::default(), expected_by_rate: 0.0, terms: 0, relatives }
+    }
+
+    fn add(&mut self, term: &Term) {
+        self.metrics += term.metrics;
+        self.expected_by_rate += term.expected_by_rate;
+        self.terms += 1;
     }
 }
 
@@ -29,6 +67,7 @@ impl Theme {
 pub struct Themes {
     pub all: Vec<Theme>,
     stop_words: HashSet<Word>,
+    numbers: HashSet<Word>,
 }
 
 impl Themes {
@@ -39,12 +78,16 @@ impl Themes {
         pool::<1>(terms, floor, &mut alive, &mut all);
         pool::<2>(terms, floor, &mut alive, &mut all);
         pool::<3>(terms, floor, &mut alive, &mut all);
-        Self { all, stop_words: VOCABULARY.stop_words.iter().flat_map(|word| terms.spell(word)).collect() }
+        all.extend(families(terms).filter(|family| family.terms > 1 && family.metrics.cost >= floor));
+        let numbers = terms.lexicon().filter(|(_, word)| word.bytes().all(|byte| byte.is_ascii_digit()));
+        let stop_words = VOCABULARY.stop_words.iter().flat_map(|word| terms.spell(word)).collect();
+        Self { all, stop_words, numbers: numbers.map(|(number, _)| number).collect() }
     }
 
     /// Whether a reader would take it for a subject: “near me” is one, “panels for” is not.
     pub fn says_something(&self, theme: &Theme) -> bool {
         [theme.words().first(), theme.words().last()].into_iter().flatten().all(|word| !self.stop_words.contains(word))
+            && !theme.words().iter().all(|word| self.numbers.contains(word))
     }
 
     /// A lone word such as “for” would block searches of every kind.
@@ -65,7 +108,7 @@ impl Themes {
         ranked.sort_by(|(a, first), (b, second)| b.total_cmp(a).then(second.length.cmp(&first.length)));
         let mut taken = HashSet::new();
         let distinct = ranked.into_iter().take(CANDIDATES.max(4 * limit)).filter_map(|(_, theme)| {
-            let members = terms.generic_holding(theme.words());
+            let members = theme.members(terms);
             let shared: f64 = members.iter().filter(|it| taken.contains(&it.id())).map(|it| it.metrics.cost).sum();
             (shared <= theme.metrics.cost / 2.0).then(|| {
                 taken.extend(members.iter().map(|term| term.id()));
@@ -74,6 +117,29 @@ impl Themes {
         });
         distinct.take(limit).collect()
     }
+}
+
+/// A word with the longer words that hold it, as `geländer` with `treppengeländer`. This is for small accounts,
+/// in which no spelling has enough clicks alone.
+fn families(terms: &Terms) -> impl Iterator<Item = Theme> {
+    let plain = |word: &str| word.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('ß', "ss");
+    let is_small = terms.lexicon().len() <= MAX_WORDS_FOR_FAMILIES;
+    let words = terms.lexicon().filter(|(_, word)| is_small && word.chars().count() >= SHORTEST_ROOT);
+    let (words, spellings): (Vec<Word>, Vec<String>) = words.map(|(word, text)| (word, plain(text))).unzip();
+    let mut relatives = vec![Vec::new(); words.len()];
+    if let Ok(roots) = AhoCorasick::new(&spellings) {
+        for (&word, spelling) in words.iter().zip(&spellings) {
+            let held = roots.find_overlapping_iter(spelling).map(|found| found.pattern().as_usize());
+            for root in held.filter(|&root| words.get(root) != Some(&word)) {
+                relatives.get_mut(root).into_iter().for_each(|relatives| relatives.push(word));
+            }
+        }
+    }
+    words.into_iter().zip(relatives).filter(|(_, relatives)| !relatives.is_empty()).map(|(root, relatives)| {
+        let mut family = Theme::new(&[root], relatives);
+        family.members(terms).into_iter().for_each(|term| family.add(term));
+        family
+    })
 }
 
 /// Most runs occur once and cost little, so costs are first added into hashed buckets. A bucket holds at least the
@@ -109,15 +175,10 @@ fn pool<const N: usize>(terms: &Terms, floor: f64, alive: &mut [bool], themes: &
                 continue;
             }
             let position = *positions.entry(*run).or_insert_with(|| {
-                let words = std::array::from_fn(|index| run.get(index).copied().unwrap_or_default());
-                found.push(Theme { words, length: N, metrics: Metrics::default(), expected_by_rate: 0.0, terms: 0 });
+                found.push(Theme::new(run, Vec::new()));
                 found.len() as u32 - 1
             });
-            if let Some(theme) = found.get_mut(position as usize) {
-                theme.metrics += term.metrics;
-                theme.expected_by_rate += term.expected_by_rate;
-                theme.terms += 1;
-            }
+            found.get_mut(position as usize).into_iter().for_each(|theme| theme.add(term));
         }
     }
     themes.extend(found.into_iter().filter(|theme| theme.terms > 1 && theme.metrics.cost >= floor));

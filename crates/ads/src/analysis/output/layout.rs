@@ -3,16 +3,20 @@
 use dudufu_evidence::{Item, ItemKind, Show};
 use dudufu_text::Lang;
 use dudufu_workflow::Section;
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::Entry;
 use crate::analysis::Words;
-use crate::analysis::finding::{Finding, Place};
+use crate::analysis::finding::{Finding, P_VALUE, Place};
 
 pub const FINDINGS_SECTION: Section = Section { en: "Findings", zh: "发现" };
 
 const FIRST_ACTIONS: usize = 5;
 const WATCH_ROWS: usize = 8;
+
+/// What puts less than this share of the spend at stake is not among the first things to do.
+const MIN_WEIGHT: f64 = 0.003;
 
 /// By place, sentences before tables, then by weight. A watch list keeps only its head, and a change is proposed once.
 pub fn arrange(mut entries: Vec<Entry>) -> Vec<Entry> {
@@ -23,23 +27,34 @@ pub fn arrange(mut entries: Vec<Entry>) -> Vec<Entry> {
     };
     let weight = |entry: &Entry| order(entry).1.map_or(0.0, |_| entry.weight);
     entries.sort_by(|a, b| order(a).cmp(&order(b)).then(weight(b).total_cmp(&weight(a))));
-    let mut watched = 0;
+    // An ad group, its one keyword and that keyword's one search are the same money.
+    let mut watched = HashSet::new();
     entries.retain(|entry| {
         let is_watch_row = entry.finding.place == Place::Watch && !entry.finding.cells.is_empty();
-        watched += usize::from(is_watch_row);
-        !is_watch_row || watched <= WATCH_ROWS
+        !is_watch_row || (watched.len() < WATCH_ROWS && watched.insert(money(entry)))
     });
-    let mut proposed = hashbrown::HashSet::new();
+    let mut proposed = HashSet::new();
     entries.iter_mut().for_each(|entry| entry.finding.changes.retain(|change| proposed.insert(change.key())));
     entries
 }
 
-/// The positions of what to do first: the weightiest action of each check.
+/// Tells apart findings about different spend.
+fn money<'a>(entry: &Entry<'a>) -> (&'a str, i64, i64) {
+    let metrics = entry.finding.metrics();
+    (entry.currency, (100.0 * metrics.cost).round() as i64, metrics.clicks as i64)
+}
+
+/// The positions of what to do first: the weightiest action of each check, and of each piece of spend. What is proven,
+/// or comes with its changes, counts for more.
 pub fn first_actions(entries: &[Entry]) -> Vec<usize> {
-    let weight = |entry: &Entry| entry.weight * if entry.finding.place == Place::Proven { 2.0 } else { 1.0 };
+    let weight = |Entry { weight, finding, .. }: &Entry| {
+        weight * if finding.place == Place::Proven { 2.0 } else { 1.0 } * if finding.changes.is_empty() { 1.0 } else { 1.5 }
+    };
     let actions = entries.iter().enumerate().filter(|(_, entry)| entry.finding.action.is_some());
-    let ranked = actions.sorted_by(|(_, a), (_, b)| weight(b).total_cmp(&weight(a)));
-    ranked.unique_by(|(_, entry)| entry.check).take(FIRST_ACTIONS).map(|(position, _)| position).collect()
+    let actions = actions.filter(|(_, entry)| entry.finding.place == Place::Proven || weight(entry) >= MIN_WEIGHT);
+    let ranked = actions.sorted_by(|(_, a), (_, b)| weight(b).total_cmp(&weight(a))).unique_by(|(_, entry)| entry.check);
+    let distinct = ranked.unique_by(|(position, entry)| if entry.finding.place == Place::Proven { Ok(money(entry)) } else { Err(*position) });
+    distinct.take(FIRST_ACTIONS).map(|(position, _)| position).collect()
 }
 
 pub fn place(item: Item, finding: &Finding, lang: Lang) -> Item {
@@ -50,7 +65,10 @@ pub fn place(item: Item, finding: &Finding, lang: Lang) -> Item {
         Place::Verdict => (findings, Some(("What the numbers can tell", "数据能说明什么"))),
         Place::Fix => (findings, Some(("To fix", "需要修正"))),
         Place::Judgement => (findings, Some(("Judgement: likely, but not proven", "判断：很可能，但未证实"))),
-        Place::Watch => (("To watch: weak, but it may be chance", "待观察：表现较弱，但可能出于偶然"), None),
+        Place::Watch => {
+            let key = ("“Clicks to tell” is how many more without a conversion would prove it", "“尚需点击”指再有多少次点击仍无转化即可证实");
+            (("To watch: weak, but it may be chance", "待观察：表现较弱，但可能出于偶然"), (!finding.cells.is_empty()).then_some(key))
+        }
         Place::Win => (("What wins", "表现出色之处"), None),
         Place::Question => (("Questions for you", "需要你回答的问题"), None),
         Place::Detail => (("The account in detail", "账户明细"), None),
@@ -75,7 +93,8 @@ fn standing(item: Item, finding: &Finding) -> Item {
         Place::Question => ItemKind::Question,
         _ => ItemKind::Finding,
     };
-    Item { kind, judgement: finding.place == Place::Judgement, ..item }
+    let is_unproven_win = finding.place == Place::Win && !finding.proven && finding.values.contains_key(P_VALUE);
+    Item { kind, judgement: finding.place == Place::Judgement || is_unproven_win, ..item }
 }
 
 pub fn grounds(finding: &Finding, lang: Lang) -> &'static str {

@@ -32,6 +32,9 @@ const FINDING: &str = "finding";
 /// How many rows of the input a row of `ROWS` stands for.
 const ROWS_OF: &str = "rows";
 
+/// Room for the longest keyword. A whole ad is cut short, and shown in full before it is applied.
+const CELL_CHARACTERS: usize = 110;
+
 const DESCRIPTIVE: [&str; 7] = [
     col::CAMPAIGN,
     col::AD_GROUP,
@@ -67,7 +70,7 @@ pub fn write(entries: Vec<Entry>, lang: Lang) -> Result<Output, TableError> {
         let (finding, check) = (&entry.finding, entry.check.unwrap_or("note"));
         let number = numbers.entry(check).and_modify(|number| *number += 1).or_insert(1);
         let id = format!("{check}.{number}");
-        let subject: String = printable(finding.subject()).chars().take(60).collect();
+        let subject = shorten(&printable(finding.subject()), CELL_CHARACTERS);
         let key = format!("{id} {subject}").split_whitespace().join(" ");
         writer.record(&key, entry);
         let item = |sentence: &[Words], cells| {
@@ -87,6 +90,10 @@ pub fn write(entries: Vec<Entry>, lang: Lang) -> Result<Output, TableError> {
     actions.sort_by_key(|(rank, _)| *rank);
     let items = layout::assemble(&entries, items, actions.into_iter().map(|(_, item)| item), plan, lang);
     Ok(Output { findings: writer.findings.finish()?, rows: writer.rows.finish()?, items })
+}
+
+fn shorten(text: &str, characters: usize) -> String {
+    text.chars().take(characters).chain(text.chars().nth(characters).map(|_| '…')).collect()
 }
 
 struct Writer {
@@ -170,9 +177,9 @@ impl Writer {
         let states =
             if words.before.is_empty() { words.after } else { format!("{} → {}", words.before, words.after) };
         let cells = [
-            (lang.pick("Change", "更改"), cite("what", &words.what)),
+            (lang.pick("Change", "更改"), cite("what", &shorten(&words.what, CELL_CHARACTERS))),
             (lang.pick("Where", "位置"), cite("place", &words.place)),
-            (lang.pick("Effect", "效果"), cite("effect", &states)),
+            (lang.pick("Effect", "效果"), cite("effect", &shorten(&states, CELL_CHARACTERS))),
             (lang.pick("Grounds", "依据"), layout::grounds(&entry.finding, lang).to_owned()),
         ];
         let check = entry.check.map(str::to_owned);

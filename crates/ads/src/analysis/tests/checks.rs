@@ -35,7 +35,8 @@ fn cases() -> Vec<Case> {
 fn every_check_has_a_case_and_a_line_in_the_reference() {
     let ids = checks::all().iter().map(|check| check.id).collect_vec();
     assert_eq!(cases().iter().map(|case| &case.check).dedup().collect_vec(), ids);
-    let reference = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/checks.md")).unwrap();
+    let reference =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/checks.md")).unwrap();
     assert_eq!(ids.iter().filter(|id| !reference.contains(&format!("| {id} |"))).collect_vec(), [&""; 0]);
 }
 
@@ -44,8 +45,14 @@ fn each_check_fires_on_its_case() {
     for case in cases() {
         let report = in_both_languages(RUN_CHECKS, &case.run(str::to_owned));
         let (found, id) = (report.of(&case.check), &case.check);
-        assert!(found.iter().any(|item| item.text.contains(&case.says)), "{id} lacks “{}”:\n{}", case.says, report.text());
-        let change = found.iter().find_map(|item| item.change.as_ref()).map(|change| Change::from_json(change).unwrap());
+        assert!(
+            found.iter().any(|item| item.text.contains(&case.says)),
+            "{id} lacks “{}”:\n{}",
+            case.says,
+            report.text()
+        );
+        let change =
+            found.iter().find_map(|item| item.change.as_ref()).map(|change| Change::from_json(change).unwrap());
         assert_eq!(change.map(|change| change.words(Lang::En).to_string()), case.change, "{id}");
     }
 }
@@ -71,7 +78,10 @@ fn a_check_without_its_data_is_listed_with_what_it_needs() {
 fn the_sample_account_tells_its_story() {
     let read = |(name, bytes): (&str, Vec<u8>)| crate::export::sources(name, &bytes, &Default::default()).unwrap();
     let report = in_both_languages(RUN_CHECKS, &run(crate::sample::files().into_iter().flat_map(read)));
-    assert_eq!(report.blocked().iter().dedup().collect_vec(), [r#""diy""#, r#""jobs""#, r#""parts""#, r#""salary""#, r#""youtube""#]);
+    assert_eq!(
+        report.blocked().iter().dedup().collect_vec(),
+        [r#""diy""#, r#""jobs""#, r#""parts""#, r#""salary""#, r#""youtube""#]
+    );
     for check in ["T10", "T11", "G1", "N2", "K3", "B1", "B2", "A2", "A4"] {
         assert!(!report.of(check).is_empty(), "{check}");
     }

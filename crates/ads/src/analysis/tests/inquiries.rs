@@ -15,7 +15,8 @@ fn month(period: &str, rows: &str) -> Source {
 
 #[test]
 fn a_rise_in_cpa_is_traced_to_its_cause_and_campaign() {
-    let history = "changed_at,campaign,change\n2026-10-30 10:00:00,A,Target raised to 45\n2025-01-01 10:00:00,A,Long ago";
+    let history =
+        "changed_at,campaign,change\n2026-10-30 10:00:00,A,Target raised to 45\n2025-01-01 10:00:00,A,Long ago";
     let report = in_both_languages(
         EXPLAIN_CHANGE,
         &run([
@@ -25,15 +26,20 @@ fn a_rise_in_cpa_is_traced_to_its_cause_and_campaign() {
         ]),
     );
     let text = report.text();
-    assert!(text.contains("from $20.00 to $30.00, mostly through the price of a click. That is more than chance"), "{text}");
+    assert!(
+        text.contains("from $20.00 to $30.00, mostly through the price of a click. That is more than chance"),
+        "{text}"
+    );
     assert!(text.contains("Target raised to 45") && !text.contains("Long ago"));
-    let campaign = report.0.items.iter().find(|item| item.cells.get("Campaign").is_some_and(|name| name == "A")).unwrap();
+    let campaign =
+        report.0.items.iter().find(|item| item.cells.get("Campaign").is_some_and(|name| name == "A")).unwrap();
     assert_eq!(campaign.figures["effect_amount"], Decimal::TEN);
 }
 
 #[test]
 fn a_shift_between_unchanged_campaigns_is_mix() {
-    let periods = [month(OCTOBER, "A,900,900,90\nB,100,100,1"), month("2026-11-01 2026-11-30", "A,100,100,10\nB,900,900,9")];
+    let periods =
+        [month(OCTOBER, "A,900,900,90\nB,100,100,1"), month("2026-11-01 2026-11-30", "A,100,100,10\nB,900,900,9")];
     assert!(report(EXPLAIN_CHANGE, &run(periods)).text().contains("mostly through the mix of campaigns"));
 }
 
@@ -49,7 +55,8 @@ fn an_inquiry_without_its_data_says_what_to_export() {
 fn a_reallocation_keeps_the_total_and_leaves_shared_budgets() {
     let report = in_both_languages(PLAN_PACING, &run([source("campaigns", "2026-10-01 2026-10-10", BUDGETS)]));
     let words = report.0.changes.iter().map(|change| Change::from_json(change).unwrap().words(Lang::En).to_string());
-    let expected = ["(Good): 100.00 USD → 120.00 USD", "(Fine): 33.33 USD → 37.33 USD", "(Costly): 120.00 USD → 96.00 USD"];
+    let expected =
+        ["(Good): 100.00 USD → 120.00 USD", "(Fine): 33.33 USD → 37.33 USD", "(Costly): 120.00 USD → 96.00 USD"];
     assert_eq!(words.collect_vec(), expected.map(|change| format!("Set daily budget {change}")));
 }
 
@@ -58,7 +65,8 @@ fn table(tool: &str, arguments: Value) -> Vec<String> {
     let first = analyse(tool, &arguments, &run).unwrap().sources;
     assert_eq!(first, analyse(tool, &arguments, &run).unwrap().sources);
     let table = first[0].table().unwrap();
-    let shown = ["theme", "ad_group", "negative", "cost", "proven", "safe"].iter().filter_map(|name| table.column(name));
+    let shown =
+        ["theme", "ad_group", "negative", "cost", "proven", "safe"].iter().filter_map(|name| table.column(name));
     (0..table.rows()).map(|row| shown.clone().map(|column| column.cell(row)).join(" ")).collect()
 }
 

@@ -117,6 +117,9 @@ impl Report {
     /// The cost at a glance, for each currency.
     fn costs(&self) -> Vec<&str> {
         let tiles = self.0.items.iter().filter(|item| item.show == Some(dudufu_evidence::Show::Tile));
-        tiles.filter(|tile| tile.traces.keys().all(|name| name == "cost" || name == "period")).map(|tile| &*tile.traces["cost"].shown).collect()
+        tiles
+            .filter(|tile| tile.traces.keys().all(|name| name == "cost" || name == "period"))
+            .map(|tile| &*tile.traces["cost"].shown)
+            .collect()
     }
 }

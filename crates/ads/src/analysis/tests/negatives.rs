@@ -9,7 +9,8 @@ use crate::change::Match;
 const PARTS: &str = "tap parts,A,G,broad,none,150,150,0\nparts shop,A,G,broad,none,150,150,0\n";
 
 fn cause(run: &Run, text: &str, campaign: Option<&str>) -> Option<Cause> {
-    let negative = Negative { text: text.into(), match_type: Match::Phrase, campaign: campaign.map(Into::into), ad_group: None };
+    let negative =
+        Negative { text: text.into(), match_type: Match::Phrase, campaign: campaign.map(Into::into), ad_group: None };
     guard(&run.sources, &["Acme Tools".to_owned()], &[&negative]).remove(0).map(|objection| objection.cause)
 }
 
@@ -24,7 +25,10 @@ fn guards_refuse_within_the_negatives_scope() {
     assert_eq!(cause(&run, "gas", None), Some(Cause::Keyword));
     assert_eq!(cause(&run, "sink", None), Some(Cause::Keyword));
     assert_eq!(cause(&run, "acme", Some("B")), Some(Cause::Brand));
-    assert_eq!((cause(&run, "pipe", Some("B")), cause(&run, "oil", None), cause(&run, "pipes", None)), (None, None, None));
+    assert_eq!(
+        (cause(&run, "pipe", Some("B")), cause(&run, "oil", None), cause(&run, "pipes", None)),
+        (None, None, None)
+    );
 }
 
 #[test]
@@ -33,7 +37,10 @@ fn the_review_refuses_unsafe_changes_whoever_wrote_them() {
         let deliverable = Deliverable { changes: vec![change], ..Deliverable::default() };
         GoogleAds::new(Default::default()).violations(&run([terms("")]), &deliverable).join("\n")
     };
-    assert!(faults(json!({"kind": "add_negative", "text": "repair", "match": "broad"})).contains("“pipe repair”, which converted"));
+    assert!(
+        faults(json!({"kind": "add_negative", "text": "repair", "match": "broad"}))
+            .contains("“pipe repair”, which converted")
+    );
     assert!(faults(json!({"kind": "pause_campaign", "campaign": "Z"})).contains("the account data lacks"));
     assert!(faults(json!({"kind": "delete_account"})).contains("cannot be read"));
     assert_eq!(faults(json!({"kind": "add_negative", "text": "jobs", "match": "broad", "campaign": "A"})), "");
@@ -64,6 +71,12 @@ fn each_spelling_seen_gets_its_own_negative() {
 }
 
 #[test]
+fn compounds_are_watched_together() {
+    let rows = "geländer,A,G,broad,none,4,4,0\ntreppengeländer,A,G,broad,none,9,9,0\nbalkongelaender,A,G,broad,none,9,9,0";
+    assert!(audit(&run([terms(rows)])).text().contains("“…geländer…” · Cost: $22.00"));
+}
+
+#[test]
 fn free_is_not_blocked_where_buyers_ask_for_a_free_quote() {
     let report = audit(&run([terms("free pipe quote,A,G,broad,none,20,30,0\nfree tap,A,G,broad,none,20,20,0")]));
     assert!(report.blocked().is_empty() && report.text().contains("Do not block “free”"));
@@ -71,8 +84,12 @@ fn free_is_not_blocked_where_buyers_ask_for_a_free_quote() {
 
 #[test]
 fn the_registry_says_what_is_off_offer() {
-    let project = Project { does_not_sell: vec!["Boilers".into()], sells: vec!["DIY kits".into()], ..Project::default() };
-    let run = Run { project: Some(project), ..run([terms("new boilers,A,G,broad,none,5,5,0\ndiy tap,A,G,broad,none,5,5,0")]) };
+    let project =
+        Project { does_not_sell: vec!["Boilers".into()], sells: vec!["DIY kits".into()], ..Project::default() };
+    let run = Run {
+        project: Some(project),
+        ..run([terms("new boilers,A,G,broad,none,5,5,0\ndiy tap,A,G,broad,none,5,5,0")])
+    };
     assert_eq!(audit(&run).blocked(), [r#""boilers""#]);
 }
 
@@ -112,8 +129,32 @@ proptest! {
 
 fn odd_text() -> impl Strategy<Value = String> {
     let pieces = vec![
-        "{cost}", "}", "{{", "24", "5'8\"", "80%", "half", "三倍", "٣", "=SUM(1)", "-", " ", "\u{202E}", "\x1b[2J", "\n", "Cost", "T2.1",
-        "yes", "求人", "İ", "<b>", "$9.99", "🙂", "A", "conversions", "\u{301}",
+        "{cost}",
+        "}",
+        "{{",
+        "24",
+        "5'8\"",
+        "80%",
+        "half",
+        "三倍",
+        "٣",
+        "=SUM(1)",
+        "-",
+        " ",
+        "\u{202E}",
+        "\x1b[2J",
+        "\n",
+        "Cost",
+        "T2.1",
+        "yes",
+        "求人",
+        "İ",
+        "<b>",
+        "$9.99",
+        "🙂",
+        "A",
+        "conversions",
+        "\u{301}",
     ];
     proptest::collection::vec(proptest::sample::select(pieces), 0..4).prop_map(|pieces| pieces.concat())
 }

@@ -57,7 +57,8 @@ fn is_blocked(term: &Term, negatives: &[Negative]) -> bool {
     negatives.iter().any(|negative| {
         let is_phrase = negative.match_type == crate::change::Match::Phrase;
         let in_text = is_phrase && holds(&term.text.split(' ').collect_vec(), &negative.text.split(' ').collect_vec());
-        (in_text || negative.text == term.text) && negative.campaign.as_ref().is_none_or(|it| *it == format!("C{}", term.campaign))
+        (in_text || negative.text == term.text)
+            && negative.campaign.as_ref().is_none_or(|it| *it == format!("C{}", term.campaign))
     })
 }
 
@@ -85,7 +86,8 @@ fn planted_waste_is_blocked_and_no_converting_term_is() {
 
 #[test]
 fn an_account_without_waste_seldom_gets_a_negative() {
-    let (accounts, with_negatives) = (seeds(20).count(), seeds(20).filter(|&seed| !negatives(&account(seed, &[])).is_empty()).count());
+    let (accounts, with_negatives) =
+        (seeds(20).count(), seeds(20).filter(|&seed| !negatives(&account(seed, &[])).is_empty()).count());
     println!("{with_negatives} of {accounts} accounts without waste got a negative");
     assert!(10 * with_negatives <= accounts);
 }
