@@ -28,14 +28,15 @@ pub fn run(inquiry: &Inquiry, brief: &Brief, sources: &Sources) -> Result<(Outpu
     let parts = Part::all(sources);
     let accounts = Account::each(brief, sources, &parts);
     let (mut entries, mut gaps) = (Vec::new(), Vec::new());
+    let tests_terms = matches!(inquiry, Inquiry::Checks { checks, .. } if checks.iter().any(|check| check.id == "T2"));
     for account in &accounts {
         let mut notes = Notes { account, entries: Vec::new(), gaps: Vec::new() };
         match inquiry {
-            Inquiry::Checks { checks, in_full } => notes.check(checks, *in_full),
+            Inquiry::Checks { checks, in_full } => notes.check(checks, *in_full, tests_terms),
             Inquiry::Change => notes.explain(),
             Inquiry::Pacing => notes.pace(),
         }
-        notes.add(None, overview::notes(account, accounts.len() == 1));
+        notes.add(None, overview::notes(account, accounts.len() == 1, tests_terms));
         entries.extend(notes.entries);
         gaps.extend(notes.gaps);
     }
@@ -72,14 +73,15 @@ impl<'a> Notes<'_, 'a> {
         }
     }
 
-    fn check(&mut self, checks: &[&'static Check], in_full: bool) {
+    fn check(&mut self, checks: &[&'static Check], in_full: bool, tests_terms: bool) {
         let account = self.account;
         self.add(None, overview::glance(account));
         for check in checks {
             self.attempt(Some(check.id), check.title, (check.run)(account));
         }
         let any_proven = self.entries.iter().any(|entry| entry.finding.place == Place::Proven);
-        self.add(None, [overview::verdict(account, checks.len() - self.gaps.len(), checks.len(), any_proven)]);
+        let coverage = overview::coverage(checks.len() - self.gaps.len(), checks.len());
+        self.add(None, [if tests_terms { overview::verdict(coverage, account, any_proven) } else { coverage }]);
         if in_full {
             self.add(None, overview::questions(account).into_iter().chain(overview::details(account)));
         }

@@ -6,7 +6,7 @@ use jiff::ToSpan;
 
 use super::Words;
 use super::checks::top;
-use super::data::{Account, Group, LAG_DAYS, Report, Row, group_by, place_label};
+use super::data::{Account, Group, LAG_DAYS, Part, Report, Row, group_by, place_label};
 use super::finding::{Finding, Place};
 use super::output::Behind;
 use super::stats;
@@ -23,8 +23,7 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     };
     let current = pooled.parts.iter().any(|part| part.is_remembered).then(current);
     let report = current.as_ref().unwrap_or(pooled);
-    let (behind, is_terms) =
-        (Behind::of_report(report), report.is_of(Kind::SearchTerms));
+    let (behind, is_terms) = (Behind::of_report(report), report.is_of(Kind::SearchTerms));
     let tile = |heading: Words, figure| {
         Finding::new(Place::Glance).behind("", behind.clone()).cell(heading, figure).shown_as(Show::Tile)
     };
@@ -40,7 +39,11 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     let benchmark = benchmark(account).map(|target| {
         Finding::new(Place::Glance)
             .money("target", target)
-            .says_if(is_owners, "The benchmark below is your target, {target} a conversion.", "下文的基准是你的目标：每次转化 {target}。")
+            .says_if(
+                is_owners,
+                "The benchmark below is your target, {target} a conversion.",
+                "下文的基准是你的目标：每次转化 {target}。",
+            )
             .says_if(
                 !is_owners,
                 "The benchmark below is your own average outside the brand, about {target} a conversion.",
@@ -128,12 +131,19 @@ fn trend<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     weeks.iter().filter(|_| weeks.len() > 2).map(row).collect()
 }
 
-/// How much the tests could tell, so that "nothing proven" is read rightly.
-pub fn verdict<'a>(account: &Account<'a>, checked: usize, asked: usize, any_proven: bool) -> Finding<'a> {
-    let finding = Finding::new(Place::Verdict).count("checked", checked as f64).count("asked", asked as f64);
-    let finding = match account.baseline() {
+pub fn coverage<'a>(checked: usize, asked: usize) -> Finding<'a> {
+    Finding::new(Place::Verdict)
+        .count("checked", checked as f64)
+        .count("asked", asked as f64)
+        .says("This data allowed {checked} of the {asked} checks.", "现有数据支持 {asked} 项检查中的 {checked} 项。")
+}
+
+/// Adds what the tests of search terms could tell, so that "nothing proven" is read rightly.
+pub fn verdict<'a>(finding: Finding<'a>, account: &Account<'a>, any_proven: bool) -> Finding<'a> {
+    match account.baseline() {
         Ok((terms, baseline)) => {
-            let barren: f64 = terms.generic().filter(|term| !term.metrics.converts()).map(|term| term.metrics.cost).sum();
+            let barren: f64 =
+                terms.generic().filter(|term| !term.metrics.converts()).map(|term| term.metrics.cost).sum();
             let by_chance: f64 = terms.generic().map(|term| term.metrics.cost * (-term.expected_by_rate).exp()).sum();
             finding
                 .percent("barren", 100.0 * barren / baseline.usual.cost)
@@ -150,7 +160,7 @@ pub fn verdict<'a>(account: &Account<'a>, checked: usize, asked: usize, any_prov
                     "没有任何浪费得到证实。花费足以检验的字词和主题共 {tests} 个，其表现均可用偶然解释。",
                 )
                 .says_if(
-                    baseline.usual.clicks > 0.0,
+                    baseline.usual.clicks > 0.0 && by_chance > barren / 2.0,
                     "Terms without a conversion took {barren}% of the non-brand spend, and chance alone would give {by_chance}%: having none is not in itself a reason to block a term.",
                     "没有转化的字词占非品牌花费的 {barren}%，而仅凭偶然也会有 {by_chance}%，因此没有转化本身并不是屏蔽的理由。",
                 )
@@ -171,8 +181,7 @@ pub fn verdict<'a>(account: &Account<'a>, checked: usize, asked: usize, any_prov
             "Nothing has converted yet, so there is no result to compare with.",
             "目前还没有任何转化，因此没有可供比较的结果。",
         ),
-    };
-    finding.says("This data allowed {checked} of the {asked} checks.", "现有数据支持 {asked} 项检查中的 {checked} 项。")
+    }
 }
 
 /// What only the owner can know.
@@ -201,18 +210,22 @@ pub fn questions<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
 }
 
 /// What the figures cover, and what they leave out.
-pub fn notes<'a>(account: &Account<'a>, is_one_currency: bool) -> Vec<Finding<'a>> {
+pub fn notes<'a>(account: &Account<'a>, is_one_currency: bool, tested_terms: bool) -> Vec<Finding<'a>> {
     let note = || Finding::new(Place::Data);
     let reports =
         Kind::ALL.into_iter().filter(|&kind| kind != Kind::Totals).map(|kind| account.combined(kind)).collect_vec();
     let parts = || reports.iter().flat_map(|report| &report.parts);
-    let overlapping = reports.iter().flat_map(|report| &report.overlapping).map(|part| part.name).collect_vec();
+    let overlapping = reports.iter().flat_map(|report| &report.overlapping);
+    // A report by day or device repeats another on purpose.
+    let is_split = |part: &Part| part.kind != Kind::SearchTerms && col::SEGMENTS.iter().any(|column| part.has(column));
+    let overlapping = overlapping.filter(|part| !is_split(part)).map(|part| part.name).collect_vec();
     let (dated, undated): (Vec<_>, Vec<_>) = parts()
         .copied()
         .filter(|part| part.is_recent() && part.has(col::CONVERSIONS))
         .partition(|part| part.has(col::DATE));
     let terms = account.report(Kind::SearchTerms).ok().filter(|terms| {
-        terms.all.metrics.cost > 0.0
+        tested_terms
+            && terms.all.metrics.cost > 0.0
             && (terms.parts.len() > 1 || !account.overall().is_ok_and(|all| std::ptr::eq(all, *terms)))
     });
     let notes = [

@@ -216,6 +216,10 @@ impl Change {
         }
     }
 
+    pub fn added_negative(&self) -> Option<&Negative> {
+        if let Self::AddNegative(negative) = self { Some(negative) } else { None }
+    }
+
     /// The keyword or negative keyword that the change is about.
     pub fn keyword(&self) -> Option<(&str, Match)> {
         match self {

@@ -30,7 +30,7 @@ enum Part {
 
 impl std::fmt::Display for Period {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{} – {}", self.start, self.end)
+        if self.start == self.end { self.start.fmt(out) } else { write!(out, "{} – {}", self.start, self.end) }
     }
 }
 

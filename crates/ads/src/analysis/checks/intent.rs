@@ -166,8 +166,11 @@ fn doubtful_leads<'a>(account: &Account<'a>) -> Outcome<'a> {
         let signs = unless.iter().map(|word| terms.spell(word)).collect_vec();
         members.into_iter().filter(move |term| !signs.iter().any(|sign| holds(terms.words_of(term), sign)))
     });
-    let doubtful =
-        named.chain(off_offer).filter(|term| term.metrics.converts() && !terms.rows_of(term).all(Row::is_excluded)).unique_by(|term| term.id()).collect_vec();
+    let doubtful = named
+        .chain(off_offer)
+        .filter(|term| term.metrics.converts() && !terms.rows_of(term).all(Row::is_excluded))
+        .unique_by(|term| term.id())
+        .collect_vec();
     let rows = terms.group(doubtful.iter().copied());
     let examples = top(&doubtful, SHOWN, |term| term.metrics.conversions);
     let finding = Finding::new(Place::Question)

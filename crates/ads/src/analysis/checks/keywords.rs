@@ -164,7 +164,8 @@ fn idle<'a>(account: &Account<'a>) -> Outcome<'a> {
 fn underbid<'a>(account: &Account<'a>) -> Outcome<'a> {
     let keywords = account.enabled_with(Kind::Keywords, col::FIRST_PAGE_BID, Needs::KEYWORD_COLUMNS)?;
     require(account.knows(Kind::Keywords, col::MAX_CPC), Needs::KEYWORD_COLUMNS)?;
-    let (target, automatic) = (account.target_for(Kind::Keywords)?, bidding(account, |it| !matches!(it, "" | "manual_cpc")));
+    let (target, automatic) =
+        (account.target_for(Kind::Keywords)?, bidding(account, |it| !matches!(it, "" | "manual_cpc")));
     let raise = |keyword: &Entity| {
         let (bid, needed) = (keyword.decimal(col::MAX_CPC)?, keyword.decimal(col::FIRST_PAGE_BID)?);
         let is_worth_it = keyword.metrics().cpa() <= target && !automatic.contains(keyword.campaign());

@@ -9,7 +9,8 @@ use crate::analysis::needs::{Needs, require};
 use crate::analysis::stats;
 use crate::table::{Kind, col};
 
-pub const CHECKS: &[Check] = &[check("T11", "bidding", dear_clicks, ("Clicks far dearer than usual", "远高于常价的点击"))];
+pub const CHECKS: &[Check] =
+    &[check("T11", "bidding", dear_clicks, ("Clicks far dearer than usual", "远高于常价的点击"))];
 
 /// A click is dear from this multiple of the median on.
 const DEAR: f64 = 5.0;

@@ -157,4 +157,3 @@ fn dear_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
     };
     Ok(subjects.filter_map(finding).collect())
 }
-

@@ -109,7 +109,8 @@ fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
     };
     let mut findings = themes.best(terms, SHOWN, score).into_iter().map(finding).collect_vec();
     let knows_brand = !account.brief.brand.is_empty() || !terms.inferred_brand.is_empty();
-    let stands_out = |it: &&Finding| it.proven && !knows_brand && it.metrics().conversions > baseline.usual.conversions / 5.0;
+    let stands_out =
+        |it: &&Finding| it.proven && !knows_brand && it.metrics().conversions > baseline.usual.conversions / 5.0;
     let question = findings.first().filter(stands_out).map(|best| {
         Finding::new(Place::Question).name("subject", best.subject()).says(
             "Is “{subject}” your brand? If so, type brand=NAME at a pause: brand searches convert so well that they make the rest look weak.",

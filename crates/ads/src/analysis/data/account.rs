@@ -208,7 +208,9 @@ impl<'a> Account<'a> {
 
     /// The owner's target, or else the report's average outside the brand. `groups` are its totals by campaign, or finer.
     pub fn target<'n>(&self, report: &Report, groups: impl IntoIterator<Item = (&'n str, Metrics)>) -> f64 {
-        if report.is_of(Kind::SearchTerms) && let Ok((_, baseline)) = self.baseline() {
+        if report.is_of(Kind::SearchTerms)
+            && let Ok((_, baseline)) = self.baseline()
+        {
             return baseline.comparison.target;
         }
         self.owners(self.brief.target_cpa).unwrap_or_else(|| {

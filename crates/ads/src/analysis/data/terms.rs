@@ -131,7 +131,8 @@ impl<'a> Terms<'a> {
             self.words_of(term).iter().for_each(|&word| *counts.entry(word).or_default() += term.metrics.clicks);
         }
         let everywhere = |word| self.holding(&[word]).iter().map(|term| term.metrics.clicks).sum::<f64>();
-        let telling = counts.into_iter().filter(|&(word, clicks)| clicks > total / 2.0 && clicks > 0.7 * everywhere(word));
+        let telling =
+            counts.into_iter().filter(|&(word, clicks)| clicks > total / 2.0 && clicks > 0.7 * everywhere(word));
         telling.flat_map(|(word, _)| self.phrase(&[word]).words).collect()
     }
 

@@ -37,7 +37,11 @@ impl Theme {
     }
 
     pub fn label(&self, terms: &Terms, members: &[&Term]) -> String {
-        if self.is_family() { format!("…{}…", terms.phrase(self.words()).words.concat()) } else { terms.label(self.words(), members) }
+        if self.is_family() {
+            format!("…{}…", terms.phrase(self.words()).words.concat())
+        } else {
+            terms.label(self.words(), members)
+        }
     }
 
     pub fn members<'t>(&self, terms: &'t Terms) -> Vec<&'t Term> {

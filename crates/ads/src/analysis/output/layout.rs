@@ -9,6 +9,8 @@ use itertools::Itertools;
 use super::Entry;
 use crate::analysis::Words;
 use crate::analysis::finding::{Finding, P_VALUE, Place};
+use crate::analysis::phrase::{Blocklist, Reach};
+use crate::change::{Change, Match, Negative};
 
 pub const FINDINGS_SECTION: Section = Section { en: "Findings", zh: "发现" };
 
@@ -33,9 +35,31 @@ pub fn arrange(mut entries: Vec<Entry>) -> Vec<Entry> {
         let is_watch_row = entry.finding.place == Place::Watch && !entry.finding.cells.is_empty();
         !is_watch_row || (watched.len() < WATCH_ROWS && watched.insert(money(entry)))
     });
-    let mut proposed = HashSet::new();
-    entries.iter_mut().for_each(|entry| entry.finding.changes.retain(|change| proposed.insert(change.key())));
+    propose_once(&mut entries);
     entries
+}
+
+/// Drops a change that is proposed already, and a negative that a wider one in the plan covers.
+fn propose_once(entries: &mut [Entry]) {
+    let changes = entries.iter().flat_map(|entry| &entry.finding.changes);
+    let phrases =
+        changes.filter_map(Change::added_negative).filter(|it| it.match_type == Match::Phrase).cloned().collect_vec();
+    let list = Blocklist::new(Reach::Certain, phrases.iter().map(|it| (it.text.as_str(), it.match_type)));
+    let is_covered = |negative: &Negative| {
+        let mut wider = list.blocking(&negative.text).into_iter().filter_map(|at| phrases.get(at));
+        wider.any(|wider| {
+            let is_wider = wider.text.split_whitespace().count() < negative.text.split_whitespace().count()
+                || negative.match_type == Match::Exact;
+            is_wider && (wider.campaign.is_none() || wider.campaign == negative.campaign)
+        })
+    };
+    let mut proposed = HashSet::new();
+    for entry in entries {
+        entry
+            .finding
+            .changes
+            .retain(|change| !change.added_negative().is_some_and(is_covered) && proposed.insert(change.key()));
+    }
 }
 
 /// Tells apart findings about different spend.
@@ -48,12 +72,18 @@ fn money<'a>(entry: &Entry<'a>) -> (&'a str, i64, i64) {
 /// or comes with its changes, counts for more.
 pub fn first_actions(entries: &[Entry]) -> Vec<usize> {
     let weight = |Entry { weight, finding, .. }: &Entry| {
-        weight * if finding.place == Place::Proven { 2.0 } else { 1.0 } * if finding.changes.is_empty() { 1.0 } else { 1.5 }
+        weight
+            * if finding.place == Place::Proven { 2.0 } else { 1.0 }
+            * if finding.changes.is_empty() { 1.0 } else { 1.5 }
     };
     let actions = entries.iter().enumerate().filter(|(_, entry)| entry.finding.action.is_some());
     let actions = actions.filter(|(_, entry)| entry.finding.place == Place::Proven || weight(entry) >= MIN_WEIGHT);
-    let ranked = actions.sorted_by(|(_, a), (_, b)| weight(b).total_cmp(&weight(a))).unique_by(|(_, entry)| entry.check);
-    let distinct = ranked.unique_by(|(position, entry)| if entry.finding.place == Place::Proven { Ok(money(entry)) } else { Err(*position) });
+    let ranked =
+        actions.sorted_by(|(_, a), (_, b)| weight(b).total_cmp(&weight(a))).unique_by(|(_, entry)| entry.check);
+    let distinct =
+        ranked.unique_by(
+            |(position, entry)| if entry.finding.place == Place::Proven { Ok(money(entry)) } else { Err(*position) },
+        );
     distinct.take(FIRST_ACTIONS).map(|(position, _)| position).collect()
 }
 
@@ -66,8 +96,14 @@ pub fn place(item: Item, finding: &Finding, lang: Lang) -> Item {
         Place::Fix => (findings, Some(("To fix", "需要修正"))),
         Place::Judgement => (findings, Some(("Judgement: likely, but not proven", "判断：很可能，但未证实"))),
         Place::Watch => {
-            let key = ("“Clicks to tell” is how many more without a conversion would prove it", "“尚需点击”指再有多少次点击仍无转化即可证实");
-            (("To watch: weak, but it may be chance", "待观察：表现较弱，但可能出于偶然"), (!finding.cells.is_empty()).then_some(key))
+            let key = (
+                "“Clicks to tell” is how many more without a conversion would prove it",
+                "“尚需点击”指再有多少次点击仍无转化即可证实",
+            );
+            (
+                ("To watch: weak, but it may be chance", "待观察：表现较弱，但可能出于偶然"),
+                (!finding.cells.is_empty()).then_some(key),
+            )
         }
         Place::Win => (("What wins", "表现出色之处"), None),
         Place::Question => (("Questions for you", "需要你回答的问题"), None),

@@ -103,11 +103,11 @@ impl Report {
     }
 
     fn negatives(&self) -> Vec<Negative> {
-        let negative = |change: &Value| match Change::from_json(change).unwrap() {
-            Change::AddNegative(negative) => Some(negative),
-            _ => None,
-        };
-        self.0.changes.iter().filter_map(negative).collect()
+        self.0
+            .changes
+            .iter()
+            .filter_map(|change| Change::from_json(change).unwrap().added_negative().cloned())
+            .collect()
     }
 
     fn blocked(&self) -> Vec<String> {

@@ -59,6 +59,14 @@ fn what_is_blocked_already_is_not_proposed_again() {
 }
 
 #[test]
+fn a_negative_that_another_in_the_plan_covers_is_left_out() {
+    let report = audit(&run([terms(
+        "pipe jobs,A,G,broad,none,300,300,0\njobs x,A,G,broad,none,1,1,0\ntap diy,A,G,broad,none,300,300,0",
+    )]));
+    assert_eq!(report.blocked(), [r#""jobs""#, "[tap diy]"]);
+}
+
+#[test]
 fn few_dear_clicks_call_for_a_lower_bid_not_a_negative() {
     let report = audit(&run([terms("gold tap,A,G,broad,none,5,200,0\ngold sink,A,G,broad,none,5,200,0")]));
     assert!(report.blocked().is_empty() && report.text().contains("Bid less for searches with “gold”"));
@@ -72,7 +80,8 @@ fn each_spelling_seen_gets_its_own_negative() {
 
 #[test]
 fn compounds_are_watched_together() {
-    let rows = "geländer,A,G,broad,none,4,4,0\ntreppengeländer,A,G,broad,none,9,9,0\nbalkongelaender,A,G,broad,none,9,9,0";
+    let rows =
+        "geländer,A,G,broad,none,4,4,0\ntreppengeländer,A,G,broad,none,9,9,0\nbalkongelaender,A,G,broad,none,9,9,0";
     assert!(audit(&run([terms(rows)])).text().contains("“…geländer…” · Cost: $22.00"));
 }
 
