@@ -28,8 +28,8 @@ impl Ledger {
             if path.exists() {
                 return Err(failed(&"it exists\nhint: a backup replaces nothing, so choose another name"));
             }
-            let file =
-                NamedTempFile::new_in(path.parent().unwrap_or(Path::new(""))).map_err(|error| failed(&error.kind()))?;
+            let file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new("")))
+                .map_err(|error| failed(&format_args!("no file can be made in its folder ({})", error.kind())))?;
             let mut backup = Location::Sqlite(file.path().to_owned()).connect()?;
             schema::migrate(&mut *backup)?;
             // One file, with no journal beside it.

@@ -27,6 +27,7 @@ const SETTINGS: &str = "
 
 pub struct Sqlite {
     connection: Connection,
+    path: PathBuf,
     synced: bool,
     /// Holds one locked file for each live process. The system frees a lock when its process dies.
     locks: PathBuf,
@@ -40,10 +41,11 @@ impl Sqlite {
             private_file(path)
                 .or_else(|error| if error.kind() == ErrorKind::AlreadyExists { Ok(()) } else { Err(error) })?;
         }
-        let mut locks = path.canonicalize()?.into_os_string();
+        let path = path.canonicalize()?;
+        let mut locks = path.clone().into_os_string();
         locks.push("-live");
 
-        let mut connection = Connection::open(path)?;
+        let mut connection = Connection::open(&path)?;
         connection.busy_handler(Some(wait_a_moment))?;
         connection.set_prepared_statement_cache_capacity(64);
         // Changing the journal mode of a new file does not consult the busy handler.
@@ -53,7 +55,7 @@ impl Sqlite {
                 return Err(error.into());
             }
         }
-        Ok(Self { connection, synced: true, locks: locks.into(), own_lock: None })
+        Ok(Self { connection, path, synced: true, locks: locks.into(), own_lock: None })
     }
 }
 
@@ -65,6 +67,12 @@ impl Sql for Sqlite {
     fn begin(&mut self, mode: Begin) -> Result<()> {
         if mode == Begin::Snapshot {
             return self.script("BEGIN");
+        }
+        // SQLite would go on writing to a file that nobody can open.
+        if self.own_lock.as_ref().is_some_and(|(_, lock)| !lock.exists() || !self.path.exists()) {
+            return Err(Error::Unavailable(
+                "its files were moved or deleted, so this process must be restarted".into(),
+            ));
         }
         let synced = mode != Begin::Unsynced;
         if synced != self.synced {

@@ -62,7 +62,7 @@ impl Call {
     }
 
     async fn caller(&self, gateway: &Gateway) -> anyhow::Result<Caller> {
-        let Some(key) = self.key.as_deref().filter(|_| self.subject.is_none()) else {
+        let Some(key) = self.key.as_deref().filter(|key| !key.is_empty() && self.subject.is_none()) else {
             return Ok(Caller {
                 id: local_user(),
                 route: self.route.clone(),

@@ -115,3 +115,12 @@ async fn files_are_private_to_their_owner() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_ledger_whose_files_were_deleted_takes_no_more_calls() {
+    let folder = tempfile::tempdir().unwrap();
+    let ledger = Ledger::open(Location::Sqlite(folder.path().join("ledger.db"))).await.unwrap();
+    folder.close().unwrap();
+    assert!(ledger.admit(intent(1)).await.is_err() && ledger.ready().await.is_err());
+}
