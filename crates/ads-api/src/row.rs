@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub const MICRO_PLACES: u32 = 6;
+const MICRO_PLACES: u32 = 6;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Row(pub Value);
@@ -44,6 +44,13 @@ fn decimal(value: &Value) -> Option<Decimal> {
 
 pub fn units(micros: &Value) -> Option<Decimal> {
     Some((decimal(micros)? * Decimal::new(1, MICRO_PLACES)).normalize())
+}
+
+/// With the currency's usual places at least, as Google Ads shows it: `8.00`.
+pub fn as_money(amount: Decimal, currency: &str) -> Decimal {
+    let mut amount = amount.normalize();
+    amount.rescale(amount.scale().max(dudufu_evidence::currency_places(currency)));
+    amount
 }
 
 /// Queries name fields in snake case, and JSON in camel case.

@@ -35,7 +35,7 @@ pub(crate) fn agree(one: Option<&str>, other: Option<&str>) -> bool {
 }
 
 /// The decimal places of the smallest coin.
-pub(crate) fn places(code: &str) -> u32 {
+pub fn places(code: &str) -> u32 {
     match code {
         "JPY" | "KRW" | "VND" | "CLP" => 0,
         "KWD" | "BHD" | "OMR" | "JOD" => 3,

@@ -9,7 +9,7 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use serde_json::{Value, json};
 
 use crate::read::Account;
-use crate::row::Row;
+use crate::row::{Row, as_money};
 use crate::{AccountId, Error};
 
 const CAMPAIGNS: &str = "SELECT campaign.resource_name, campaign.id, campaign.name, campaign.status, \
@@ -127,7 +127,7 @@ impl Live {
     pub fn billable(&self, Amount(amount): Amount) -> Amount {
         let units = amount.checked_div(self.billable_unit).unwrap_or(Decimal::MAX);
         let units = units.round_dp_with_strategy(0, RoundingStrategy::MidpointAwayFromZero);
-        Amount(units.saturating_mul(self.billable_unit).normalize())
+        Amount(as_money(units.saturating_mul(self.billable_unit), self.currency()))
     }
 
     /// As the API writes money, with nothing for no amount.

@@ -11,6 +11,7 @@ use super::slot::{ENABLED, Holder, PAUSED, Slot};
 use crate::row::Row;
 
 pub const NO_EU_POLITICAL_ADS: &str = "DOES_NOT_CONTAIN_EU_POLITICAL_ADVERTISING";
+const AD_NAME: &str = "ad_group_ad.resource_name";
 const HEADLINES: &str = "ad_group_ad.ad.responsive_search_ad.headlines";
 
 static NOTHING: Row = Row(Value::Null);
@@ -21,11 +22,13 @@ pub struct Place<'a> {
     lang: Lang,
     campaign: &'a Row,
     ad_group: &'a Row,
+    /// The ad to pause.
+    ad: &'a Row,
 }
 
 impl<'a> Place<'a> {
     pub fn find(live: &'a Live, change: &Change, trail: Option<&Trail>, lang: Lang) -> Result<Self, String> {
-        let mut place = Self { live, lang, campaign: &NOTHING, ad_group: &NOTHING };
+        let mut place = Self { live, lang, campaign: &NOTHING, ad_group: &NOTHING, ad: &NOTHING };
         let Some(name) = change.campaign() else { return Ok(place) };
         place.campaign = match live.campaign(name, trail) {
             Some(campaign) => campaign,
@@ -38,6 +41,12 @@ impl<'a> Place<'a> {
             None if matches!(change, Change::CreateAdGroup(_)) => return Ok(place),
             None => return Err(say!(lang, "the campaign has no ad group “{name}”", "该广告系列中没有广告组“{name}”")),
         };
+        if let Change::PauseAd { headlines, .. } = change {
+            place.ad = match trail.and_then(|trail| trail.ad.as_deref()) {
+                Some(ad) => place.ads().find(|row| row.text(AD_NAME) == ad).unwrap_or(&NOTHING),
+                None => place.ad_with(headlines)?,
+            };
+        }
         Ok(place)
     }
 
@@ -52,7 +61,8 @@ impl<'a> Place<'a> {
 
     pub fn trail(&self, before: Value, after: Value) -> Trail {
         let lasting = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty() && !is_temporary(name));
-        Trail { campaign: lasting(self.campaign()), ad_group: lasting(self.ad_group()), before, after }
+        let [campaign, ad_group, ad] = [self.campaign(), self.ad_group(), self.ad.text(AD_NAME)].map(lasting);
+        Trail { campaign, ad_group, ad, before, after }
     }
 
     pub fn slot(&self, change: &Change) -> Result<Slot, String> {
@@ -72,7 +82,7 @@ impl<'a> Place<'a> {
             Change::PauseKeyword(keyword) => {
                 pause(self.keyword(&keyword.text, keyword.match_type), "ad_group_criterion")
             }
-            Change::PauseAd { headlines, .. } => pause(self.ad_with(headlines)?, "ad_group_ad"),
+            Change::PauseAd { .. } => pause(self.ad, "ad_group_ad"),
             Change::SetBudget(set) => self.budget(set.amount),
             Change::SetTargetCpa(set) => self.target_cpa(set.amount),
             Change::SetBid(bid) => {
@@ -228,12 +238,12 @@ impl<'a> Place<'a> {
         self.ads().find(is_same).unwrap_or(&NOTHING)
     }
 
-    /// An ad with just these headlines comes before one with more, such as its own repair.
+    /// An ad with just these headlines comes before one with more, and an enabled ad before a paused one.
     fn ad_with(&self, headlines: &[String]) -> Result<&'a Row, String> {
         let has_all = |row: &&Row| headlines.iter().all(|headline| row.texts(HEADLINES).contains(&headline.as_str()));
-        let (exact, wider): (Vec<_>, Vec<_>) =
-            self.ads().filter(has_all).partition(|row| row.texts(HEADLINES).count() == headlines.len());
-        match if exact.is_empty() { wider } else { exact }.as_slice() {
+        let rank =
+            |row: &&Row| (row.texts(HEADLINES).count() > headlines.len(), row.text("ad_group_ad.status") != ENABLED);
+        match self.ads().filter(has_all).min_set_by_key(rank).as_slice() {
             [] => Ok(&NOTHING),
             [only] => Ok(only),
             _ => Err(say!(self.lang, "more than one ad has these headlines", "有多条广告使用这些标题")),

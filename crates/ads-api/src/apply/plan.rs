@@ -17,7 +17,7 @@ use super::locate::Place;
 use super::slot::{self, Operation, PAUSED, Slot};
 use super::{Direction, Job, Note, Step, create};
 use crate::Error;
-use crate::row::units;
+use crate::row::{as_money, units};
 
 /// Google's limit on one request. More could not take effect all together or not at all.
 const MAX_OPERATIONS: usize = 10_000;
@@ -195,7 +195,7 @@ impl Job<'_> {
             Change::SetBid(bid) if slot.now.is_null() => place.inherited_bid(bid),
             _ => &slot.now,
         };
-        let now = units(now).unwrap_or_default();
+        let now = as_money(units(now).unwrap_or_default(), live.currency());
         let (amount, currency) = match &mut priced {
             Change::SetBudget(CampaignAmount { amount, before, currency, .. })
             | Change::SetTargetCpa(CampaignAmount { amount, before, currency, .. })
@@ -217,7 +217,7 @@ impl Job<'_> {
         };
         (*amount, *currency) = (live.billable(*amount), Some(live.currency().to_owned()));
         let percent = self.changes.max_budget_rise_percent;
-        let cap = (now + now * Decimal::new(percent.into(), 2)).normalize();
+        let cap = as_money(now + now * Decimal::new(percent.into(), 2), live.currency());
         if matches!(change, Change::SetBudget(_)) && amount.0 > cap {
             return Err(say!(
                 lang,

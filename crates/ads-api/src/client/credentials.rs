@@ -1,9 +1,10 @@
 //! Credentials in Google's own file formats, and the access tokens that they are exchanged for.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use dudufu_workflow::write_whole;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
@@ -69,8 +70,7 @@ impl Credentials {
             .ok_or_else(|| Error::Setup(format!("{name} holds no Google credentials\nhint: run `dudufu ads login`")))
     }
 
-    /// A temporary file is readable by its owner alone, and takes the old one's place whole.
-    pub(super) fn save(&self, path: &Path) -> std::io::Result<()> {
+    pub(super) fn save(&self, path: &Path) -> Result<(), Error> {
         let contents = match self {
             Self::User { client_id, client_secret, refresh_token } => json!({
                 "type": "authorized_user",
@@ -82,13 +82,7 @@ impl Credentials {
                 json!({"type": "service_account", "client_email": client_email, "private_key": private_key.expose_secret()})
             }
         };
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        writeln!(file, "{contents:#}")?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        Ok(write_whole(path, format!("{contents:#}\n").as_bytes())?)
     }
 
     pub(super) async fn exchange(&self, client: &Client) -> Result<Token, Error> {

@@ -63,8 +63,7 @@ impl Client {
             }
         };
         *self.token.lock().await = Some(credentials.exchange(self).await?);
-        let file = &self.settings.credentials_file;
-        credentials.save(file).map_err(|cause| Error::Setup(format!("cannot write {}: {cause}", file.display())))
+        credentials.save(&self.settings.credentials_file)
     }
 
     /// OAuth for desktop programs: Google sends the browser back to a port on this machine.

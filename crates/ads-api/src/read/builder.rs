@@ -1,9 +1,11 @@
 //! Collects rows into a table. Rows need not all have the same columns.
 
-use dudufu_ads::table::{build, col};
+use dudufu_ads::table::{Type, build, col};
 use dudufu_evidence::{Column, Currency, Numbers, Table, TableError, TextBuilder};
 use indexmap::IndexMap;
 use rust_decimal::Decimal;
+
+use crate::row::as_money;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Cell {
@@ -60,7 +62,12 @@ impl Builder {
             cells.pad(self.rows);
             columns.push(match cells {
                 Cells::Texts(texts, _) => Column::text(name, texts.finish()),
-                Cells::Numbers(numbers) => build::numbers(&name, Numbers::from_decimals(numbers)?, &currency),
+                Cells::Numbers(mut numbers) => {
+                    if matches!(col::type_of(&name), Some(Type::Money | Type::Price)) {
+                        numbers.iter_mut().flatten().for_each(|amount| *amount = as_money(*amount, code));
+                    }
+                    build::numbers(&name, Numbers::from_decimals(numbers)?, &currency)
+                }
             });
         }
         if columns.iter().any(|column| column.kind().currency().is_some()) {

@@ -79,6 +79,8 @@ pub enum State {
 pub struct Trail {
     pub campaign: Option<String>,
     pub ad_group: Option<String>,
+    /// A paused ad, which its headlines may no longer tell from its repair.
+    pub ad: Option<String>,
     pub before: Value,
     pub after: Value,
 }

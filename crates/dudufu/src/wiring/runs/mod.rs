@@ -25,7 +25,8 @@ pub async fn open(config: &Config) -> anyhow::Result<(Engine, Arc<Workspace>)> {
 }
 
 pub fn parts(config: &Config, workspace: &Arc<Workspace>, gateway: Gateway) -> anyhow::Result<Parts> {
-    let parts = local_parts(config, workspace, gateway)?;
+    let mut parts = local_parts(config, workspace, gateway)?;
+    parts.toolsets.extend(wiring::ads::toolsets(config, parts.gateway.ledger())?);
     Ok(Parts { cast: cast::cast(config)?, ..parts })
 }
 

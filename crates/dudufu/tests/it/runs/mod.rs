@@ -7,7 +7,7 @@ mod models;
 mod protocol;
 mod providers;
 mod records;
-mod scripted;
+pub mod scripted;
 
 use std::path::PathBuf;
 
