@@ -1,6 +1,6 @@
 //! What a person reads at each point of a run, wherever they answer it.
 
-use dudufu_evidence::{Sources, group_digits};
+use dudufu_evidence::{Show, Sources, group_digits};
 use dudufu_report::Report;
 use dudufu_text::{Lang, say};
 use itertools::Itertools;
@@ -47,6 +47,13 @@ pub fn suggestion(archive: &Archive) -> String {
         let first = input.sources.first();
         let size = size(first.and_then(|it| it.about.kind.as_deref()), first.and_then(|it| it.rows), lang);
         lines.push(say!(lang, "Input: {}{size}", "输入：{}{size}", one_line(&input.name)));
+    }
+    if archive.inputs.is_empty() {
+        lines.push(say!(
+            lang,
+            "Input: no file (give exports with --input)",
+            "输入：无文件（可用 --input 提供导出文件）"
+        ));
     }
     lines.join("\n")
 }
@@ -100,7 +107,13 @@ pub fn output(archive: &Archive, stage: &StageRecord) -> String {
         Some(Output::Draft(written)) => {
             let skipped = written.skipped.iter().map(|skipped| format!("{}\n    {}", skipped.line, skipped.reason));
             let cautions = written.cautions.iter().map(|what| say!(lang, "To confirm: {what}", "请确认：{what}"));
-            skipped.chain(cautions).join("\n")
+            let (kept, left_out) = (written.kept, written.skipped.len());
+            let count = say!(
+                lang,
+                "\nItems with a source: {kept}. Left out: {left_out}.",
+                "\n有来源的条目：{kept}。跳过：{left_out}。"
+            );
+            [count].into_iter().chain(skipped).chain(cautions).join("\n")
         }
         Some(Output::Review(verdict)) if verdict.approved || archive.pause.is_none() => verdict.text.clone(),
         Some(Output::Review(verdict)) => {
@@ -153,6 +166,13 @@ pub fn ending(archive: &Archive, files: Option<&Files>) -> String {
         lines.push(question(pause, lang));
     }
     lines.extend(archive.failure.clone());
+    // The report has scrolled by, and this is the screen that stays.
+    let items = archive.approved().filter(|_| archive.triage.protocol).into_iter().flat_map(|it| &it.items);
+    let actions = items.filter(|item| item.show == Some(Show::Action)).zip(1..);
+    let actions = actions.map(|(item, number)| format!("{number}. {}", one_line(&item.text))).join("\n");
+    if !actions.is_empty() {
+        lines.push(say!(lang, "\nDo first:\n{actions}\n", "\n优先处理：\n{actions}\n"));
+    }
     if archive.status == Status::Rejected {
         // A review has shown its verdict already, but a light task has none.
         let unseen = archive.verdict.as_ref().filter(|_| !archive.triage.protocol);

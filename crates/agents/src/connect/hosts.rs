@@ -39,6 +39,8 @@ pub fn codex(connection: &Connection) -> io::Result<Files> {
         ("command", value(&executable)),
         ("args", value(Array::from_iter(connection.arguments()))),
         ("tool_timeout_sec", value(PAUSE_SECONDS)),
+        // These tools change no account, and the run itself asks the person.
+        ("default_tools_approval_mode", value("approve")),
     ]);
     let mut none_yet = Table::new();
     none_yet.set_implicit(true);

@@ -31,7 +31,10 @@ pub fn prepare(command: &mut Command, job: Job<'_>) -> io::Result<Launch> {
     std::fs::write(home.path().join("config.toml"), config.to_string())?;
     command.env("CODEX_HOME", home.path());
     command.args(["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]);
-    Ok(Launch { input: format!("{}\n{}", job.instructions, job.brief), home: Some(home) })
+    Ok(Launch {
+        input: [&job.instructions, include_str!("../../prompts/codex.md"), &job.brief].join("\n"),
+        home: Some(home),
+    })
 }
 
 pub fn ending(printed: &str) -> Ending {

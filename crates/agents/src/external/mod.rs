@@ -155,7 +155,8 @@ impl External {
             Program::Hermes => hermes::prepare(&mut command, job)?,
         };
         command.args(self.model.iter().flat_map(|model| ["--model", model]));
-        command.env(KEY_VARIABLE, endpoint.token.expose_secret()).current_dir(folder.path()).kill_on_drop(true);
+        command.env(KEY_VARIABLE, endpoint.token.expose_secret()).current_dir(folder.path());
+        command.kill_on_drop(cfg!(not(unix)));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let stdin = child.stdin.take();
         let feed = async {
@@ -164,9 +165,25 @@ impl External {
                 let _ = stdin.write_all(launch.input.as_bytes()).await;
             }
         };
+        let mut running = Running(child.id());
         let ((), output) = tokio::join!(feed, child.wait_with_output());
+        running.0.take();
         drop(launch.home);
         output
+    }
+}
+
+/// Ends a program whose stage was given up. It is asked and not killed, since a launcher such as Codex's can pass on
+/// only a signal that it gets to see.
+struct Running(Option<u32>);
+
+#[cfg(unix)]
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(id) = self.0 {
+            // The standard library sends only SIGKILL. This fails if the program has ended just now.
+            let _ = std::process::Command::new("sh").args(["-c", &format!("kill {id}")]).output();
+        }
     }
 }
 

@@ -189,6 +189,13 @@ impl Host {
         if let Some(playing) = current.playing.take().filter(|it| is_open && it.stage.handed_in() == HandIn::Nothing) {
             return Ok(briefing(&current.playing.insert(playing).stage));
         }
+        if current.advancing.is_none() {
+            // An outage asks the person nothing, so the agent may try again.
+            let archive = self.engine.store().archive(run).await?;
+            if matches!(archive.pause, Some(Pause::Interrupted(_))) {
+                self.engine.answer(run, archive.turn(), Answer::Continue).await?;
+            }
+        }
         let advancing = current.advancing.get_or_insert_with(|| {
             let (claim, quiet): (_, Progress) = (current.claim.clone(), Arc::new(|_, _| {}));
             AbortOnDropHandle::new(tokio::spawn(async move { claim.advance(&quiet).await }))

@@ -54,7 +54,7 @@ impl Command {
             Self::Show { id } => show_run(&engine, &store.find(&id).await?, context).await,
             Self::Resume { id, yes } => {
                 let archive = store.archive(&store.find(&id).await?).await?;
-                Terminal { engine: &engine, json: context.json, yes }.follow(archive).await
+                Terminal { engine: &engine, context, yes }.follow(archive).await
             }
             Self::Stop { id } => {
                 let archive = engine.stop(&store.find(&id).await?).await?;

@@ -53,7 +53,7 @@ impl Arguments {
         let files = InputFile::read_all(&self.input, &task, &workspace)?;
         let archive = engine.start(task, files).await?;
         drop(reading);
-        Terminal { engine: &engine, json: context.json, yes: self.yes }.follow(archive).await
+        Terminal { engine: &engine, context, yes: self.yes }.follow(archive).await
     }
 
     pub fn task(&self, workspace: &Workspace, project: Option<&str>, lang: Option<Lang>) -> anyhow::Result<Task> {
@@ -71,5 +71,5 @@ pub async fn demo(context: &Context) -> anyhow::Result<Exit> {
     let project = Project { name: "demo".to_owned(), ..Project::default() };
     let files = sample::files().into_iter().map(|(name, bytes)| InputFile { name: name.to_owned(), bytes });
     let archive = engine.start(Task { project: Some(project), ..task }, files.collect()).await?;
-    Terminal { engine: &engine, json: context.json, yes: true }.follow(archive).await
+    Terminal { engine: &engine, context, yes: true }.follow(archive).await
 }

@@ -9,6 +9,7 @@ use dudufu_workflow::{Answer, Archive, Deliverable, Engine, Error, Pause, Progre
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 
+use crate::context::Context;
 use crate::output::{self, Exit, notice};
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -16,21 +17,23 @@ const WIDTH_OF_A_PIPE: usize = 120;
 
 pub struct Terminal<'a> {
     pub engine: &'a Engine,
-    pub json: bool,
+    pub context: &'a Context,
     pub yes: bool,
 }
 
 impl Terminal<'_> {
     pub async fn follow(&self, archive: Archive) -> anyhow::Result<Exit> {
-        let id = archive.id.clone();
+        let (id, lang) = (archive.id.clone(), archive.lang);
         // Giving up the stage in good order ends its agent's program and removes its files.
-        let archive = tokio::select! {
+        let mut archive = tokio::select! {
             biased;
             Ok(()) = tokio::signal::ctrl_c() => self.engine.store().archive(&id).await?,
             followed = self.until_it_ends_or_waits(archive) => followed?,
         };
+        archive.lang = self.context.lang.unwrap_or(lang);
         self.show(&format!("\n{}", show::ending(&archive, self.engine.files(&archive).as_ref())))?;
-        if self.json {
+        if self.context.json {
+            archive.lang = lang;
             output::print_json(&archive)?;
         }
         Ok(if archive.status.has_ended() {
@@ -42,7 +45,8 @@ impl Terminal<'_> {
 
     async fn until_it_ends_or_waits(&self, mut archive: Archive) -> anyhow::Result<Archive> {
         let (engine, id) = (self.engine, archive.id.clone());
-        let mut shown = archive.stages.len();
+        let (mut shown, lang) = (archive.stages.len(), self.context.lang.unwrap_or(archive.lang));
+        archive.lang = lang;
         match archive.pause {
             Some(Pause::Start) => notice(show::suggestion(&archive)),
             Some(Pause::After(_)) => shown = shown.saturating_sub(1),
@@ -51,6 +55,7 @@ impl Terminal<'_> {
             None => {}
         }
         loop {
+            archive.lang = lang;
             if shown < archive.stages.len() {
                 self.show(&stages(engine.store(), &archive, shown).await?)?;
                 shown = archive.stages.len();
@@ -111,7 +116,7 @@ impl Terminal<'_> {
 
     /// With `--json`, standard output is kept for the archive.
     fn show(&self, text: &str) -> io::Result<()> {
-        if self.json {
+        if self.context.json {
             notice(text);
             return Ok(());
         }

@@ -5,4 +5,4 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fleet;
-mod site;
+pub mod site;

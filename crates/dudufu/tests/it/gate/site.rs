@@ -83,7 +83,7 @@ pub async fn send(request: reqwest::RequestBuilder) -> reqwest::Result<(u16, Val
     Ok((response.status().as_u16(), response.json().await?))
 }
 
-async fn store_url() -> String {
+pub async fn store_url() -> String {
     let Ok(server) = std::env::var("DUDUFU_TEST_POSTGRES") else { return "sqlite://.dudufu/dudufu.db".into() };
     let mut config: tokio_postgres::Config = server.parse().unwrap();
     let (client, link) = config.ssl_mode(SslMode::Disable).connect(tokio_postgres::NoTls).await.unwrap();

@@ -7,11 +7,14 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::archives;
+use crate::gate::site::store_url;
 use crate::support::Sandbox;
 
 /// Projects `p0`, `p1`, …, each with an export that names it.
 fn agency(accounts: usize) -> Sandbox {
     let sandbox = Sandbox::new();
+    let store = tokio::runtime::Runtime::new().unwrap().block_on(store_url());
+    sandbox.write("dudufu.toml", format!("[store]\nurl = \"{store}\""));
     let mut registry = "projects:\n".to_owned();
     for number in 0..accounts {
         let export = format!(

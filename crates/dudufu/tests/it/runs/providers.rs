@@ -93,3 +93,25 @@ fn a_model_that_never_answers_fails_at_the_time_limit() {
     let archive = finish(unattended(&sandbox), "").exits(1).json();
     assert!(archive["failure"].as_str().unwrap().contains("timeout_seconds = 1"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_program_that_outstays_its_stage_is_ended_and_never_had_its_key_as_an_argument() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = workspace();
+    let script = r#"#!/bin/sh
+here=$(dirname "$0")
+trap 'touch "$here/ended"; exit' TERM
+echo "$DUDUFU_STAGE_KEY" > "$here/key"; echo "$@" > "$here/arguments"
+for _ in $(seq 300); do sleep 0.1; done
+"#;
+    std::fs::set_permissions(sandbox.write("agent", script), PermissionsExt::from_mode(0o700)).unwrap();
+    let agent = "[agents.c]\nkind = \"claude-code\"\ncommand = \"./agent\"\ntimeout_seconds = 2";
+    sandbox.write("dudufu.toml", format!("[roles]\nresearcher = \"c\"\n{agent}"));
+    assert_eq!(finish(unattended(&sandbox), "").exits(1).json()["status"], "failed");
+    let read = |name| std::fs::read_to_string(sandbox.path().join(name));
+    let key = read("key").unwrap();
+    assert!(key.len() > 20 && !read("arguments").unwrap().contains(key.trim()));
+    assert!((0..200).any(|_| read("ended").inspect_err(|_| std::thread::sleep(Duration::from_millis(50))).is_ok()));
+}

@@ -1,0 +1,104 @@
+"""Runs the trio preset with the real programs, and checks what each offers the model besides dudufu's tools."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+from model import Call, Json, Request, serve
+
+EXPORT = Path("tests/cases/exports/campaigns.csv").resolve()
+COST = {"source": "s1", "column": "cost", "aggregate": "sum"}
+DRAFT = {"items": [{"section": "Findings", "text": "The campaigns cost {cost}.", "figures": {"cost": COST}}]}
+
+# As docs/guides/external-agents.md lists them, by the API that each program speaks.
+OWN_TOOLS: dict[str, set[str]] = {
+    "messages": {"DeferredToolPlaceholder"},
+    "responses": {"exec", "wait", "request_user_input_async", "send_message_to_user_async"},
+    "chat": set(),
+}
+
+
+class Player:
+    """Plays whichever stage the offered tools belong to."""
+
+    def __init__(self) -> None:
+        self.requests: list[Request] = []
+
+    def __call__(self, request: Request) -> Call | None:
+        def named(tool: str) -> str | None:
+            return next((name for name in request.tools if name.endswith(tool)), None)
+
+        if request.tools:
+            self.requests.append(request)
+        plan: list[tuple[str, Json]] = [("read_input", {}), ("submit_draft", DRAFT), ("submit_review", {})]
+        if named("submit_evidence"):
+            plan += [("load_skill", {}), ("submit_evidence", {})]
+        calls = [Call(name, arguments) for tool, arguments in plan if (name := named(tool))]
+        if "exec" in request.tools:
+            reviews = "You are the Reviewer" in request.text
+            calls = [Call("mcp__dudufu__submit_review", {}) if reviews else Call("mcp__dudufu__submit_draft", DRAFT)]
+        return calls[request.results] if request.results < len(calls) else None
+
+    def own_tools(self, api: str) -> set[str]:
+        offered = [item for request in self.requests if request.api == api for item in request.tools.items()]
+        return {name for name, namespace in offered if "dudufu" not in f"{namespace} {name}"}
+
+
+def environment(home: Path, url: str) -> dict[str, str]:
+    """Nothing of the caller's but PATH: own homes, a made-up key, the scripted model, no telemetry or updates."""
+    (home / ".codex").mkdir(parents=True)
+    (home / ".codex/config.toml").write_text(
+        'model_provider = "scripted"\ncheck_for_update_on_startup = false\n'
+        "[analytics]\nenabled = false\n"
+        f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{url}/v1"\nwire_api = "responses"\n'
+    )
+    (home / ".hermes").mkdir()
+    model = {"provider": "custom", "base_url": f"{url}/v1", "default": "scripted", "context_length": 128000}
+    hermes = {"model": {**model, "api_key": "made-up"}, "model_catalog": {"enabled": False}}
+    (home / ".hermes/config.yaml").write_text(json.dumps(hermes))
+    return {
+        "PATH": os.environ["PATH"],
+        "HOME": str(home),
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": "made-up",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_AUTOUPDATER": "1",
+        "DISABLE_TELEMETRY": "1",
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    for name in ("dudufu", "claude", "codex", "hermes"):
+        parser.add_argument(f"--{name}", required=True, type=os.path.abspath)
+    programs = parser.parse_args()
+    player = Player()
+    with serve(player) as server, tempfile.TemporaryDirectory() as scratch:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        folder = Path(scratch)
+        env = environment(folder / "home", f"http://127.0.0.1:{server.server_port}")
+        kinds = {"claude-code": programs.claude, "codex": programs.codex, "hermes": programs.hermes}
+        agents = [f'[agents.{k}]\nkind = "{k}"\ncommand = "{path}"\ntimeout_seconds = 90\n' for k, path in kinds.items()]
+        (folder / "dudufu.toml").write_text('[roles]\npreset = "trio"\n' + "".join(agents))
+
+        tasks = {"Audit this account": ["claude-code", "codex", "codex"], "How much did we spend?": ["hermes"]}
+        for task, cast in tasks.items():
+            command = [programs.dudufu, "run", task, "--input", str(EXPORT), "--yes", "--json"]
+            done = subprocess.run(command, cwd=folder, env=env, stdout=subprocess.PIPE, check=True)
+            archive = json.loads(done.stdout)
+            assert [stage["agent"] for stage in archive["stages"]] == cast, archive["stages"]
+            assert archive["deliverable"]["items"][0]["figures"] == {"cost": "145871.43"}, archive["deliverable"]
+            assert task in player.requests[-1].text, "the brief did not reach the model"
+        server.shutdown()
+
+    offered = {api: player.own_tools(api) for api in OWN_TOOLS}
+    assert offered == OWN_TOOLS, offered
+    print("Claude Code, Codex and Hermes each completed a stage.")
+
+
+if __name__ == "__main__":
+    main()
