@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { after, test } from "node:test";
+import { after, beforeEach, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
@@ -19,6 +19,7 @@ const complaints = [];
 page.on("dialog", (dialog) => complaints.push(`a script ran: ${dialog.message()}`));
 page.on("pageerror", (error) => complaints.push(error.message));
 page.on("console", (message) => /Content Security Policy/.test(message.text()) && complaints.push(message.text()));
+beforeEach(() => page.goto(GATE));
 after(() => browser.close());
 
 const press = (name) => page.getByRole("button", { name, exact: true }).click();
@@ -62,7 +63,6 @@ async function refund(amount, reason) {
 const refundsReceived = () => readFileSync(UPSTREAM_LOG, "utf8").split("POST /orders/1001/refunds").length - 1;
 
 test("an agent's key does not sign in, and a one-time link does", async () => {
-  await page.goto(GATE);
   await inspect("sign-in");
   await page.getByLabel("approver key").fill(DUDUFU_KEY);
   await press("Sign in");
@@ -82,7 +82,6 @@ test("an agent's key does not sign in, and a one-time link does", async () => {
 });
 
 test("a bad file is refused with its row", async () => {
-  await follow("Runs");
   await page.locator("[type=file]").setInputFiles({ ...searchTerms(), buffer: Buffer.from("Search term,Cost\ntents,abc\n") });
   await press("Read the files");
   await sees("row 2, column `Cost`");
@@ -115,17 +114,16 @@ test("an upload goes through three pauses to a report whose figures open", async
   await page.locator("button.figure").first().click();
   await page.getByRole("dialog").getByText("tent size").first().waitFor();
   await inspect("report-figure");
-  await page.goBack();
 });
 
 test("a change can be declined", async () => {
+  await inspect("runs");
+  await follow("Audit this account");
   await follow("Pick changes");
   await page.getByRole("checkbox").first().check();
   await press("Do not suggest again");
   await sees("declined");
   await inspect("changes");
-  await follow("Runs");
-  await inspect("runs");
 });
 
 test("a held call shows as it is, and approving sends it once", async () => {

@@ -13,7 +13,7 @@ use crate::{Shared, session, sign_in};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-src 'self'; \
     img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-const OPEN_PATHS: [&str; 4] = [sign_in::PATH, "/console/language", "/console/console.css", "/console/console.js"];
+const OPEN_PATHS: [&str; 5] = ["/", sign_in::PATH, "/console/language", "/console/console.css", "/console/console.js"];
 
 pub async fn guard(State(console): Shared, mut request: Request, next: Next) -> Response {
     let mut frame = Frame::new(&request);
