@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use blake3::Hash;
 use foldhash::HashSet;
+use jiff::Timestamp;
 
 use super::Record;
 use crate::sql::{Row, Sql, params};
@@ -39,7 +40,7 @@ impl Batch {
         self.since.get_or_insert_with(Instant::now);
         let time = record.time.as_millisecond();
         self.span = Some(self.span.map_or((time, time), |(earliest, latest)| (earliest.min(time), latest.max(time))));
-        self.tags.insert(call_tag(record.call));
+        self.tags.extend([time_tag(time), call_tag(record.call)]);
         self.tags.extend(fields(record).into_iter().filter_map(|(name, value)| Some(tag(name, value?.as_bytes()))));
     }
 
@@ -93,6 +94,11 @@ pub fn fields<'a>(record: &'a Record) -> [(&'static str, Option<&'a str>); 6] {
 pub fn tag(field: &str, value: &[u8]) -> i64 {
     let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
     field.as_bytes().iter().chain(value).fold(0xcbf2_9ce4_8422_2325, step).cast_signed()
+}
+
+/// Counts tens of seconds and is not hashed, so that a span of time is a range of tags.
+pub fn time_tag(time: i64) -> i64 {
+    time.clamp(0, Timestamp::MAX.as_millisecond()) / 10_000
 }
 
 /// Calls made in the same quarter of a second share a tag, so a busy node writes few of them.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use memchr::memmem;
 
 use super::Record;
-use super::chain::{SHELF, call_tag, tag};
+use super::chain::{SHELF, call_tag, tag, time_tag};
 use crate::sql::{Begin, Param, Row, Sql, params};
 use crate::{CallId, Error, Ledger, Result, Status};
 
@@ -54,8 +54,9 @@ impl Ledger {
     ) -> Result<()> {
         let work = move |sql: &mut dyn Sql| {
             let search = Search::new(&filter);
-            let statement = format!("SELECT {BLOCK} FROM audit WHERE latest >= ?1 AND earliest <= ?2 ORDER BY id");
-            sql.each(&statement, params![search.since, search.until], &mut |mut row| {
+            let (bottom, top) = search.span(sql)?;
+            let statement = format!("{BLOCKS} ORDER BY id");
+            sql.each(&statement, params![bottom, top, search.since, search.until], &mut |mut row| {
                 for found in search.within(&Block::read(&mut row)?) {
                     if visit(&found?.1).is_break() {
                         return Ok(Break(()));
@@ -69,14 +70,12 @@ impl Ledger {
 }
 
 fn page(sql: &mut dyn Sql, search: &Search, before: Option<Cursor>, limit: usize) -> Result<AuditPage> {
-    let statement = format!(
-        "SELECT {BLOCK} FROM audit WHERE id BETWEEN ?1 AND ?2 AND latest >= ?3 AND earliest <= ?4
-         ORDER BY id DESC LIMIT {SHELF}"
-    );
+    let statement = format!("{BLOCKS} ORDER BY id DESC LIMIT {SHELF}");
     let mut page = AuditPage { records: Vec::new(), next: None };
     let mut shown = before;
-    let mut top = before.map_or(i64::MAX, |cursor| cursor.block);
-    while let Some((low, high)) = search.candidates(sql, top)? {
+    let (bottom, top) = search.span(sql)?;
+    let mut top = before.map_or(top, |cursor| top.min(cursor.block));
+    while let Some((low, high)) = search.candidates(sql, bottom, top)? {
         let mut blocks = 0;
         sql.each(&statement, params![low, high, search.since, search.until], &mut |mut row| {
             let block = Block::read(&mut row)?;
@@ -105,7 +104,8 @@ fn page(sql: &mut dyn Sql, search: &Search, before: Option<Cursor>, limit: usize
     Ok(page)
 }
 
-const BLOCK: &str = "id, chain, seq, records";
+const BLOCKS: &str =
+    "SELECT id, chain, seq, records FROM audit WHERE id BETWEEN ?1 AND ?2 AND latest >= ?3 AND earliest <= ?4";
 
 struct Block {
     id: i64,
@@ -157,10 +157,21 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The newest range of block ids, up to `top`, that may hold a match.
-    fn candidates(&self, sql: &mut dyn Sql, top: i64) -> Result<Option<(i64, i64)>> {
-        if top < 1 || self.tags.is_empty() {
-            return Ok((top >= 1).then_some((1, top)));
+    /// The range of block ids outside which no record is in the wanted span of time.
+    fn span(&self, sql: &mut dyn Sql) -> Result<(i64, i64)> {
+        if self.filter.since.is_none() && self.filter.until.is_none() {
+            return Ok((1, i64::MAX));
+        }
+        let shelves = "SELECT min(shelf), max(shelf) FROM audit_tags WHERE tag BETWEEN ?1 AND ?2";
+        let read = |row: &mut Row| Ok(row.take::<Option<i64>>()?.zip(row.take::<Option<i64>>()?));
+        let shelves = sql.one(shelves, params![time_tag(self.since), time_tag(self.until)], read)?.flatten();
+        Ok(shelves.map_or((1, 0), |(first, last)| (first * SHELF, last * SHELF + SHELF - 1)))
+    }
+
+    /// The newest range of block ids, from `bottom` to `top`, that may hold a match.
+    fn candidates(&self, sql: &mut dyn Sql, bottom: i64, top: i64) -> Result<Option<(i64, i64)>> {
+        if top < bottom || self.tags.is_empty() {
+            return Ok((top >= bottom).then_some((bottom, top)));
         }
         let others: String = (3..self.tags.len() + 2)
             .map(|tag| format!("AND EXISTS (SELECT 1 FROM audit_tags WHERE tag = ?{tag} AND shelf = t.shelf) "))

@@ -20,7 +20,7 @@ CREATE TABLE audit (
     records TEXT NOT NULL
 );
 
--- Which runs of blocks mention a tool, status, route, caller, subject, run or call.
+-- Which runs of blocks mention a time, tool, status, route, caller, subject, run or call.
 CREATE TABLE audit_tags (
     tag BIGINT NOT NULL,
     shelf BIGINT NOT NULL,

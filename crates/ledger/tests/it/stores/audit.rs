@@ -95,6 +95,12 @@ async fn pages_of_a_filter_hold_each_match_once() {
     assert_eq!(pages(AuditFilter { status: Some(Status::Refused), ..by_tool }).await, []);
     assert_eq!(pages(AuditFilter { call: Some(rare[7]), ..Default::default() }).await, [rare[7]]);
     assert_eq!(pages(AuditFilter::default()).await.len(), 118);
+    let all = nodes[0].audit(AuditFilter::default(), None, 200).await.unwrap().records;
+    let (since, until) = (all[90].time, all[20].time);
+    let span = since.as_millisecond()..=until.as_millisecond();
+    let within = all.iter().filter(|record| span.contains(&record.time.as_millisecond())).map(|record| record.call);
+    let by_time = AuditFilter { since: Some(since), until: Some(until), ..Default::default() };
+    assert_eq!(pages(by_time).await, within.collect::<Vec<_>>());
     assert_eq!(pages(AuditFilter { until: Some(jiff::Timestamp::UNIX_EPOCH), ..Default::default() }).await, []);
     assert!(nodes[0].verify(Vec::new()).await.unwrap().faults.is_empty());
 }
