@@ -48,7 +48,7 @@ pub(crate) fn squeeze(text: &str) -> String {
 }
 
 fn is_raised(character: char) -> bool {
-    matches!(character, '²' | '³' | '¹' | '¼'..='¾' | '⁰' | '⁴'..='⁹' | '₀'..='₉' | '⅐'..='⅞')
+    matches!(character, '²' | '³' | '¹' | '¼'..='¾' | '⁰' | '⁴'..='⁹' | '₀'..='₉' | '⅐'..='ↈ')
 }
 
 /// Lower case, with every character staying at its offset.

@@ -34,11 +34,12 @@ pub(crate) struct Vocabulary {
     /// After these, even a small number is a measurement.
     pub measures: List,
     /// Tells "the cost of one click" from "it had one click".
-    pub before_unit: List,
+    pub before_one: List,
     pub han_measures: List,
     pub han_counters: List,
     /// Characters that make the next numeral an ordinal, a weekday or part of a word.
     pub han_not_before: String,
+    pub han_not_scales: List,
     pub han_not_tenths: List,
     pub currencies: Table<String>,
     pub currency_codes: List,

@@ -7,7 +7,7 @@ use crate::normal::{head, is_unspaced, tail};
 use crate::vocabulary::VOCABULARY;
 
 fn digit(character: char) -> Option<u32> {
-    let spellings = ["零〇", "一壹", "二两兩贰貳", "三叁參", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"];
+    let spellings = ["零〇", "一壹", "二两兩贰貳俩", "三叁參", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"];
     spellings.iter().position(|spelling| spelling.contains(character)).map(|value| value as u32)
 }
 
@@ -32,8 +32,13 @@ fn numerals(text: &str) -> &str {
 
 /// The length and power of ten of a 万 or the like after digits.
 pub(super) fn scale(rest: &str) -> Option<(usize, u32)> {
-    let first = rest.chars().next().filter(|_| !rest.starts_with("百分"))?;
+    let first = rest.chars().next().filter(|_| VOCABULARY.han_not_scales.opening(rest).is_none() || is_rate(rest))?;
     magnitude(first).filter(|&exponent| exponent > 1).map(|exponent| (first.len_utf8(), exponent))
+}
+
+/// 5万一年 is 50,000 a year, though 万一 is "in case".
+fn is_rate(rest: &str) -> bool {
+    rest.strip_prefix("万一").is_some_and(|after| VOCABULARY.han_counters.opening(after).is_some())
 }
 
 /// The length of a 成, 折 or 割, which count in tenths.
@@ -73,17 +78,18 @@ pub(super) fn read(text: &str, at: usize) -> Option<Amount> {
     }
     let is_small = written.chars().count() == 1;
     if before.ends_with(['第', '每'])
-        || is_small && before.ends_with(|last| vocabulary.han_not_before.contains(last)) && written == "一"
+        || before.ends_with(|last| vocabulary.han_not_before.contains(last)) && ["一", "一一"].contains(&written)
     {
         return None;
     }
-    let is_weekday = is_small && before.ends_with(['周', '期', '拜']) && !is_measured;
+    let is_weekday = is_small && before.ends_with(['周', '期', '拜']) && !is_measured && !after.starts_with('次');
     let is_compound = !is_small
         && written.contains(|character| magnitude(character).is_some())
-        && (!starts_large || written.starts_with('十'));
+        && (!starts_large || vocabulary.han_not_scales.opening(rest).is_none() && written != "千万");
     let is_outcome = ["次转化", "个转化", "次点击", "个点击"].iter().any(|outcome| after.starts_with(outcome));
     let is_amount = match written {
         "一" => is_measured || is_outcome && before.ends_with(['有', '仅', '只', '了', '来']),
+        "零" if before.ends_with(['为', '是', '到', '至']) => !after.starts_with(['售', '件', '食', '星', '散']),
         _ => {
             is_measured
                 || is_counted && !is_weekday

@@ -62,7 +62,7 @@ impl Amount {
 
     /// "Twice", "half".
     fn multiple(span: Range<usize>, value: Decimal) -> Self {
-        if value < Decimal::ONE { Self::fraction(span, value) } else { Self::exact(span, value) }
+        if value <= Decimal::ONE { Self::fraction(span, value) } else { Self::exact(span, value) }
     }
 
     /// "Hundreds".
@@ -263,6 +263,8 @@ mod tests {
             ("三倍、百分之八十、八成、三分之一、一半、两千五百元、一万二", "3 80% 0.8 0.333 0.5 2500 12000"),
             ("三点五倍、数百次、翻了一番、叁佰元、零转化、一百零五、3成", "3.5 100 2 300 0 105 0.3"),
             ("花费100，200次", "100 200"),
+            ("百万级、百分百、转化为零、每周三次、5万一年", "1000000 1 0 3 50000"),
+            ("a fifth wasted, 5 grand", "0.2 5000"),
             ("خصم خمسين بالمئة", "50%"),
         ] {
             assert_eq!(values(text), expected, "{text}");
@@ -274,6 +276,8 @@ mod tests {
         for text in [
             "One of the campaigns, which no one checks, is the one to double-check first.",
             "A third party saw double counting in the second half of last quarter, at the cost of one click.",
+            "Because one lead form broke, one sales team has to zero in on it once a quarter.",
+            "这是唯一一个在四川的五金行业客户，一周后一一核对。",
             "B2B leads in GA4 per thousand impressions, often by the m², see https://example.com/a/2026",
             "这是一个十分重要的零售问题，千万不要忽视，万一第三方在周三统一成一致的百分比，进一步看百度。",
         ] {

@@ -41,8 +41,9 @@ pub(super) fn read(text: &str, at: usize) -> Option<Amount> {
         return Some(Amount::exact(at..end, value));
     }
     if word == "a" {
+        let following = word_after(text, next_end).0;
         let is_part =
-            vocabulary.after_part.has(word_after(text, next_end).0) && (next != "quarter" || previous != "once");
+            (vocabulary.after_part.has(following) || following.ends_with("ed")) && !["once", "in"].contains(&previous);
         let parts = vocabulary.parts.get(next).filter(|_| is_part)?;
         return Some(Amount::fraction(at..next_end, Decimal::ONE / Decimal::from(*parts)));
     }
@@ -106,7 +107,10 @@ fn qualify(text: &str, amount: Amount, previous: &str) -> Option<Amount> {
         vocabulary.percent.opening(rest).is_some() || currency::named(&next.to_uppercase()).is_some() && next != "try";
     let is_measured = has_unit || is_odds || vocabulary.measures.has(next);
     if amount.value == Decimal::ONE {
-        return (has_unit || is_measured && !vocabulary.before_unit.has(previous)).then_some(amount);
+        let is_counted = is_measured
+            && !next.ends_with('s')
+            && (previous.is_empty() && next != "lead" || vocabulary.before_one.has(previous));
+        return (has_unit || is_odds || next == "out" || is_counted).then_some(amount);
     }
     if amount.value.is_zero() {
         return (next != "in").then_some(amount);

@@ -155,7 +155,7 @@ impl<'a> Resolver<'a, '_> {
         let selection = query.select(&figure.filter)?;
         let measured = query.measure(&selection, place, aggregate)?;
         let words = show::reading(aggregate, place, &selection, &measured);
-        let unit = unit_of(query, place, aggregate, &measured);
+        let unit = unit_of(place, aggregate, &measured);
         let name = |position| Some(query.table.columns().get::<usize>(position)?.name().to_owned());
         let from = Derivation::Cells {
             source: source.to_owned(),
@@ -272,14 +272,14 @@ fn unit_of_amount(amount: &Amount) -> Unit {
     }
 }
 
-fn unit_of(query: &Query, place: Option<Place>, aggregate: Aggregate, measured: &Measured) -> Unit {
+fn unit_of(place: Option<Place>, aggregate: Aggregate, measured: &Measured) -> Unit {
     let count = Unit { count: true, ..Unit::default() };
     let Some(Place { column, .. }) =
         place.filter(|_| !matches!(aggregate, Aggregate::Count | Aggregate::CountDistinct))
     else {
         return count;
     };
-    let is_typed = !query.table.is_plain();
+    let is_typed = column.numbers().is_some();
     let unit = match column.kind() {
         _ if measured.percent => Unit::percent(),
         kind if kind.currency().is_some() || measured.currency.is_some() => Unit::money(measured.currency.clone()),

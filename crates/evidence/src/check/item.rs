@@ -90,13 +90,11 @@ fn check_footing(item: &Item, is_sourced: bool, has_basis: bool) -> Result<(), W
 
 /// A change names what it changes, such as "Campaign 07". That is no claim if the client's data holds the name.
 fn names_in_change(fields: &[Field], library: &Library) -> Vec<String> {
-    let own = || library.shelves().filter(|shelf| shelf.source.about.origin.is_clients_own());
-    let is_known = |name: &str| {
-        own()
-            .filter_map(|shelf| shelf.query.as_ref())
-            .flat_map(|query| query.indexes())
-            .any(|index| index.like(name).next().is_some())
-    };
+    let own = library.shelves().filter(|shelf| shelf.source.about.origin.is_clients_own());
+    let mut columns: Vec<_> = own.filter_map(|shelf| shelf.query.as_ref()).flat_map(|query| query.indexes()).collect();
+    // Campaign names are found without indexing a million search terms.
+    columns.sort_by_key(|index| index.texts.values().len());
+    let is_known = |name: &str| columns.iter().any(|index| index.like(name).next().is_some());
     let numbered = fields
         .iter()
         .filter(|field| matches!(field.role, Role::Change(_)) && !field.amounts.is_empty() && field.slots.is_empty());

@@ -173,13 +173,19 @@ impl<'a> Allowed<'a, '_> {
                 "{{{name}}} 的货币是 {real}，却被写成 {typed}"
             ));
         }
-        if percent && !value.unit.could_be_percent() {
+        let is_quoted = matches!(value.from, Derivation::Quote { .. });
+        if slot.currency.is_some()
+            && (value.unit.count || value.unit.hundreds == 1 && value.unit.money == 0 && !value.unit.vague)
+        {
+            return Err(words!("{{{name}}} is not an amount of money", "{{{name}}} 不是金额"));
+        }
+        if percent && (!value.unit.could_be_percent() || is_quoted && value.unit.hundreds == 0) {
             return Err(words!(
                 "{{{name}}} is not a percentage; for one, write a formula such as `part / whole * 100`",
                 "{{{name}}} 不是百分数；请使用 `part / whole * 100` 这样的公式"
             ));
         }
-        let needs_scale = matches!(value.from, Derivation::Quote { .. }) && value.unit.exponent > 0;
+        let needs_scale = is_quoted && value.unit.exponent > 0;
         if (slot.exponent > 0 || needs_scale) && !self.exponents(value).contains(&(slot.exponent as i32)) {
             return Err(words!(
                 "{{{name}}} is written in a scale (thousands, millions) that is not its own",

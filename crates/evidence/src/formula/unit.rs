@@ -71,18 +71,24 @@ impl Unit {
     }
 
     pub fn of(formula: &Formula, figure: &impl Fn(&str) -> Self) -> Result<Self, Words> {
-        let unit = term(formula, figure)?.figures()?;
-        let [up, down] = &unit.scales;
-        // `cost * 30 / 100` is thirty percent, and no change of unit.
-        let is_percentage = unit.hundreds < 0 && !unit.compound && !up.is_empty();
-        let is_stacked = |scales: &[Decimal]| scales.len() > 1 + usize::from(unit.compound);
-        if is_percentage || is_stacked(up) || is_stacked(down) || !(-1..=2).contains(&unit.hundreds) {
+        term(formula, figure)?.figures()?.judged()
+    }
+
+    /// Unit scales can be combined into any number: `cost * 30 / 100` is thirty percent, and no change of unit.
+    fn judged(self) -> Result<Self, Words> {
+        let [up, down] = &self.scales;
+        let is_percentage = self.hundreds < 0 && !up.is_empty();
+        let multipliers =
+            up.len() + usize::from(self.exponent < 0) + if self.ratio { 0 } else { self.hundreds.max(0) as usize };
+        let is_stacked =
+            if self.compound { up.len().max(down.len()) > 2 } else { is_percentage || multipliers.max(down.len()) > 1 };
+        if is_stacked || !(-1..=2).contains(&self.hundreds) {
             return Err(words!(
                 "its constants together make a number that is no unit scale; name that number as a `proposed` figure",
                 "其中的常数组合起来已不是单位换算；请把该数字定义为 `proposed` 数值"
             ));
         }
-        Ok(unit)
+        Ok(self)
     }
 
     /// The unit of a unit scale.
@@ -135,6 +141,9 @@ impl Unit {
                 "`{rate}` 是比率，不能求和或求平均；请用两个合计相除"
             ));
         }
+        if self.count && other.money != 0 && !other.vague || other.count && self.money != 0 && !self.vague {
+            return Err(words!("it adds or subtracts money and a count", "金额与数量不能相加减"));
+        }
         let currency = same_currency(self.currency.clone(), other.currency.clone())?;
         let (ratio, count) = (self.ratio && other.ratio, self.count && other.count);
         let money = if self.money == 0 { other.money } else { self.money };
@@ -175,10 +184,24 @@ fn term(formula: &Formula, figure: &impl Fn(&str) -> Unit) -> Result<Term, Words
             units.try_fold(first, |sum, unit| sum.plus(unit?, Operator::Add))?
         }
         Formula::Binary(left, operator @ (Operator::Add | Operator::Subtract), right) => {
+            if repeats(formula, right) > 2 {
+                return Err(words!(
+                    "it adds one figure to itself, which hides a constant; name the multiple as a `proposed` figure",
+                    "把同一数值反复相加等于隐藏了常数；请把倍数定义为 `proposed` 数值"
+                ));
+            }
             sum(term(left, figure)?, *operator, term(right, figure)?)?
         }
         Formula::Binary(left, operator, right) => return product(term(left, figure)?, *operator, term(right, figure)?),
     }))
+}
+
+/// How many times a sum has this term.
+fn repeats(sum: &Formula, term: &Formula) -> usize {
+    match sum {
+        Formula::Binary(left, Operator::Add, right) => repeats(left, term) + repeats(right, term),
+        _ => usize::from(sum == term),
+    }
 }
 
 fn sum(left: Term, operator: Operator, right: Term) -> Result<Unit, Words> {
@@ -186,7 +209,7 @@ fn sum(left: Term, operator: Operator, right: Term) -> Result<Unit, Words> {
         (Term::Figures(unit), Term::Constant(whole)) | (Term::Constant(whole), Term::Figures(unit)) => {
             if unit.has_whole(whole) { Ok(Unit { rate: None, ..unit }) } else { Err(stray(whole)) }
         }
-        (left, right) => left.figures()?.plus(right.figures()?, operator),
+        (left, right) => left.figures()?.judged()?.plus(right.figures()?.judged()?, operator),
     }
 }
 

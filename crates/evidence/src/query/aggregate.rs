@@ -61,7 +61,7 @@ pub(super) fn measure(
     if matches!(aggregate, Aggregate::Count | Aggregate::CountDistinct) {
         return counted(count(column, rows, aggregate == Aggregate::CountDistinct));
     }
-    if let Some(text) = one_text(query, column, rows).filter(|_| aggregate == Aggregate::Value) {
+    if let Some(text) = one_text(column, rows).filter(|_| aggregate == Aggregate::Value) {
         return Ok(Measured::of(Outcome::Text(text.to_owned()), rows));
     }
     if aggregate == Aggregate::Value && rows.len() > 1 {
@@ -78,7 +78,7 @@ pub(super) fn measure(
             };
             reduce(name, aggregate, rows.iter().filter_map(unit), rows.len(), numbers.scale())?
         }
-        (None, Some(index)) if query.table.is_plain() => from_text(query, selection, index, name, aggregate)?,
+        (None, Some(index)) if *column.kind() != Kind::Text => from_text(query, selection, index, name, aggregate)?,
         _ => return Err(words!("`{name}` holds text, not numbers", "`{name}` 列是文本，不是数字")),
     };
     measured.percent |= *column.kind() == Kind::Percent;
@@ -108,10 +108,10 @@ fn count(column: &Column, rows: &[u32], distinct: bool) -> usize {
 }
 
 /// The text that all the rows hold, unless it is a number that a plain table holds as text.
-fn one_text<'a>(query: &Query, column: &'a Column, rows: &[u32]) -> Option<&'a str> {
+fn one_text<'a>(column: &'a Column, rows: &[u32]) -> Option<&'a str> {
     let texts = column.texts()?;
     let first = texts.get(*rows.first()? as usize);
-    let is_text = if query.table.is_plain() { Cell::read(first) == Cell::Text } else { !first.is_empty() };
+    let is_text = if *column.kind() == Kind::Text { !first.is_empty() } else { Cell::read(first) == Cell::Text };
     (is_text && rows.iter().all(|&row| texts.get(row as usize) == first)).then_some(first)
 }
 

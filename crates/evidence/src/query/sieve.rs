@@ -8,7 +8,7 @@ use super::{Place, Query, TextIndex};
 use crate::amount::{Cell, power_of_ten};
 use crate::normal::{excerpt, fold};
 use crate::words::words;
-use crate::{Numbers, UNKNOWN, Words};
+use crate::{Kind, Numbers, UNKNOWN, Words};
 
 /// Spelling suggestions look no further than this many values.
 const SUGGESTION_VALUES: usize = 5_000;
@@ -73,7 +73,7 @@ impl Sieve {
                 .map(Test::All),
             (Rule::OneOf(values), Some(index)) => Ok(self.any_of(index, values, excluded, |value| {
                 let codes = index.equal(value);
-                let by_value = number(value).filter(|_| codes.is_empty() && query.table.is_plain());
+                let by_value = number(value).filter(|_| codes.is_empty() && *place.column.kind() != Kind::Text);
                 by_value.map_or(codes, |wanted| numbered(index, |cell| cell == wanted))
             })),
             (Rule::Contains(phrases), Some(index)) => {

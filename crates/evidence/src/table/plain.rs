@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{Column, Currency, Kind, Table, TableError, TextBuilder, Texts};
+use super::{Column, Currency, Kind, Table, TableError, TextBuilder};
 use crate::amount::Cell;
 use crate::vocabulary::VOCABULARY;
 use crate::{currency, normal};
 
 /// How many of a column's values are read to tell whether it holds numbers.
-const SAMPLE: usize = 50;
+const SAMPLE: usize = 200;
 
 impl Table {
     /// A table of cells as they were typed. A figure reads `$ 1,452.4`, `(207)` or `21.0%` as a number when it
@@ -24,13 +24,29 @@ impl Table {
                 builder.push(cells.next().as_ref().map_or("", |cell| cell.as_ref().trim()));
             }
         }
-        let names = distinct_names(header);
-        let codes = names.iter().find(|name| VOCABULARY.currency_headings.has(&normal::key(name)));
-        let columns = names.iter().zip(builders).map(|(name, cells)| {
-            let cells = cells.finish();
-            Column { kind: kind_of(name, &cells, codes), ..Column::text(name, cells) }
-        });
-        Self::new(columns.collect())
+        let columns =
+            distinct_names(header).into_iter().zip(builders).map(|(name, cells)| Column::text(name, cells.finish()));
+        Ok(Self::new(columns.collect())?.with_numbers_in_text())
+    }
+
+    /// Lets figures read the text columns that hold numbers, and tells from their headings what those mean.
+    pub fn with_numbers_in_text(mut self) -> Self {
+        let is_codes = |column: &&Column| {
+            column.texts().is_some() && VOCABULARY.currency_headings.has(&normal::key(column.name()))
+        };
+        let codes = self.columns.iter().find(is_codes).map(|column| column.name.clone());
+        let is_plain = self.is_plain();
+        for column in &mut self.columns {
+            let Some(texts) = column.texts() else { continue };
+            let cells: Vec<Cell> =
+                texts.values().take(SAMPLE).map(Cell::read).filter(|&cell| cell != Cell::Blank).collect();
+            let numbers = cells.iter().filter_map(|cell| cell.number()).count();
+            // A report's column may have headings among its numbers. A column of search terms may have a number.
+            if numbers > if is_plain { 0 } else { cells.len() / 2 } {
+                column.kind = kind_of(column.label(), codes.as_ref());
+            }
+        }
+        self
     }
 
     /// Whether its numbers are still text, as `plain` leaves them.
@@ -52,11 +68,8 @@ fn distinct_names(header: &[impl AsRef<str>]) -> Vec<String> {
 }
 
 /// What a heading says of its numbers. In a table with a currency column, what is not plainly a count is money.
-fn kind_of(heading: &str, cells: &Texts, codes: Option<&String>) -> Kind {
+fn kind_of(heading: &str, codes: Option<&String>) -> Kind {
     let vocabulary = &*VOCABULARY;
-    if !cells.values().take(SAMPLE).any(|cell| Cell::read(cell).number().is_some()) {
-        return Kind::Text;
-    }
     let says_money = vocabulary.money_headings.found_in(heading);
     let stated = heading.split(['(', ')', '[', ']', '_', ' ', ',']).find_map(|word| {
         currency::named(word).or_else(|| currency::named(&word.to_uppercase()).filter(|_| says_money))

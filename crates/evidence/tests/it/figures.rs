@@ -117,7 +117,8 @@ fn rates_are_never_summed_or_averaged() {
 fn plain_cells_are_read_as_typed() {
     assert_eq!(value(cell(vec!["North", "West"], "spend", "sum")), "1500");
     assert_eq!(value(cell("North", "2025", "value")), "-207");
-    dropped(one(cell(vec!["North", "South"], "Note", "sum")), "not a number");
+    dropped(one(cell(vec!["North", "South"], "Note", "sum")), "holds text");
+    dropped(one(cell(vec!["North", "South"], "Term", "sum")), "“see note”, which is not a number");
     dropped(one(json!({"source": "s3", "column": "2025", "aggregate": "sum"})), "totals row");
     assert_eq!(value(cell("Total", "2025", "value")), "-192");
 }
@@ -162,9 +163,19 @@ fn constants_are_only_unit_scales() {
     ] {
         dropped(with_formula("{x}", formula), "the constant");
     }
-    for formula in ["cost * 30 / 100", "cost * 2 * 2 * 2", "cost * 7 * 12"] {
+    for formula in
+        ["cost * 30 / 100", "cost * 2 * 2 * 2", "cost * 7 * 12", "cost * 100 * 100", "cost + cost / 100 * 30"]
+    {
         dropped(with_formula("{x}", formula), "constants together");
     }
+}
+
+#[test]
+fn a_sum_hides_no_constant_and_adds_like_to_like() {
+    dropped(with_formula("{x}", "cost + cost + cost"), "hides a constant");
+    let figures = json!({"cost": brand_cost(), "clicks": sum("clicks", json!({})), "x": {"formula": "cost + clicks"}});
+    dropped(json!({"text": "{x}", "figures": figures}), "money and a count");
+    dropped(json!({"text": "${x}", "figures": {"x": sum("clicks", json!({}))}}), "not an amount of money");
 }
 
 #[test]

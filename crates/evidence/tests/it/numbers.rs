@@ -35,7 +35,7 @@ fn a_typed_number_without_a_source_drops_the_item() {
         "八成",
         "一半",
         "两千元",
-        "数百次",
+        "数千次",
         "翻倍",
         "五个关键词",
         "90%",

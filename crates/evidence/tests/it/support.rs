@@ -38,8 +38,8 @@ pub fn sources() -> Sources {
     let page = "# Benchmarks\n\nIn our survey the median click\nin retail costs 1.37 dollars, and it can't fall.\n\
         Rivals sell from $19 a month. Margins moved by -4.5% on 3 million orders, at a non-profitable rate.\n\
         Free shipping\n零售业的平均转化率为 ３.２％，不适合小预算账户。共有三百万次点击。";
-    let regions = "Region;Spend;Currency;Conv. rate;2025;Note\nNorth;$ 1,452.4;USD;21.0%;(207);12 months\n\
-        South;300;EUR;4%;15;see note\nWest;47.6;USD;5%;--;\nTotal;1,800;USD;9%;-192;";
+    let regions = "Region;Spend;Currency;Conv. rate;2025;Note;Term\nNorth;$ 1,452.4;USD;21.0%;(207);new;12\n\
+        South;300;EUR;4%;15;old;see note\nWest;47.6;USD;5%;--;\nTotal;1,800;USD;9%;-192;";
     let verdicts = Table::new(vec![
         text("ngram", &["free", "boots"]),
         numbers("p", Kind::Rate, &["0.0004", "0.4"]),

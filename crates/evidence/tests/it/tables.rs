@@ -82,6 +82,17 @@ fn the_stored_form_is_stable() {
 }
 
 #[test]
+fn numbers_in_text_are_told_from_names() {
+    let columns = vec![
+        text("term", &["911", "a", "b"]),
+        text("CTR", &["5%", "< 10%", "2%"]),
+        numbers("n", Kind::Count, &["1"; 3]),
+    ];
+    let table = Table::new(columns).unwrap().with_numbers_in_text();
+    assert_eq!(table.columns().iter().map(Column::kind).collect::<Vec<_>>(), [&Kind::Text, &Kind::Rate, &Kind::Count]);
+}
+
+#[test]
 fn a_table_is_whole_or_refused() {
     assert!(matches!(Table::new(vec![text("a", &["x"]), text("b", &[])]), Err(TableError::UnevenColumns { .. })));
     assert!(matches!(Table::new(vec![text("a", &[]), text("a", &[])]), Err(TableError::RepeatedColumn(_))));
