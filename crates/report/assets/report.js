@@ -42,14 +42,15 @@ function rowsOf({ source, cells }) {
     .map((column, at) => ({ ...column, values: sample.map((row) => row[at]) }))
     .filter(({ values }) => values.some(Boolean));
   const isRead = ({ name }) => name === cells.column;
-  const isSame = (column) => !isRead(column) && new Set(column.values).size === 1 && (sample.length === 1 || !column.number);
-  // What every row has in common is said once. One row reads best as a list.
-  const listed = known.filter((column) => sample.length === 1 || isSame(column));
+  const lead = known.find(({ name, number }) => !number && !cells.filtered.includes(name));
+  // What is true of every row is said once, but a sample does not show what is. One row reads best as a list.
+  const isKnownOfAll = ({ name }) => sample.length === cells.count || cells.filtered.includes(name);
+  const isSame = (column) => !column.number && column !== lead && isKnownOfAll(column) && new Set(column.values).size === 1;
+  const listed = known.filter((column) => cells.count === 1 || isSame(column));
   const list = listed.map((column) =>
     element("div", isRead(column) ? "read" : "", element("dt", "", readable(column.label)), element("dd", "", isolated(column.values[0]))),
   );
   const shown = known.filter((column) => !listed.includes(column));
-  const lead = shown.find((column) => !column.number);
   const rank = (column) => (column === lead ? 0 : isRead(column) ? 1 : column.number ? 2 : 3);
   shown.sort((one, other) => rank(one) - rank(other));
   const classOf = (column) => [column.number && "number", isRead(column) && "read"].filter(Boolean).join(" ");
@@ -60,7 +61,7 @@ function rowsOf({ source, cells }) {
   const extent = sample.length < cells.count ? "some" : cells.count === 1 ? "one" : "every";
   return [
     element("h3", "", say(extent, { shown: sample.length, count: cells.count })),
-    list.length > 0 && element("dl", "common", ...list),
+    list.length > 0 && element("dl", cells.count === 1 ? "record" : "common", ...list),
     shown.length > 0 && table,
   ];
 }
@@ -106,14 +107,21 @@ function workingsOf(entry, evidence) {
   return lines.length > 0 && element("div", "steps", ...lines);
 }
 
+/** What the report says the figure is: its tile, its row and column, or its sentence. */
+function contextOf(button) {
+  const cell = button.closest("td[data-label]");
+  if (cell) return `${cell.parentElement.cells[0].textContent} · ${cell.dataset.label}`;
+  return (button.closest(".value")?.previousElementSibling ?? button.parentElement).textContent;
+}
+
 function inspect(button) {
   const entry = entries[button.dataset.entry];
-  const isPercent = button.nextSibling?.textContent.startsWith("%");
   const title = document.getElementById("inspector-title");
-  title.replaceChildren(entry.shown ? entry.shown + (isPercent ? "%" : "") : dialog.dataset.quote);
+  title.replaceChildren(entry.shown ? button.textContent : dialog.dataset.quote);
   if (entry.proposed) title.append(" ", element("span", "mark proposal", dialog.dataset.proposed));
   const evidence = element("div", "evidence");
-  const parts = [entry.exact && element("p", "exact", say("exact", { value: entry.exact })), workingsOf(entry, evidence), evidence];
+  const exact = entry.exact && element("p", "exact", say("exact", { value: entry.exact }));
+  const parts = [entry.shown && element("p", "context", contextOf(button)), workingsOf(entry, evidence), exact, evidence];
   document.getElementById("inspector-body").replaceChildren(...parts.filter(Boolean));
   dialog.showModal();
 }

@@ -33,8 +33,9 @@ impl Report<'_> {
             format!("**{}**: {}", escape(needs), gaps.into_iter().map(|gap| escape(&wording::gap(gap))).join("; "))
         });
         let cited = wording::cited(self.items, self.sources).into_iter();
-        let cited =
-            cited.map(|(id, source)| format!("**{}**: {}", escape(id), escape(&wording::source_line(source, lang))));
+        let cited = cited.map(|(id, source)| {
+            format!("**{}**: {}", escape(id), escape(&wording::source_line(source, self.sources, lang)))
+        });
         let Headings { cautions, not_checked, skipped, sources, workings, .. } = Headings::new(lang);
         document.list(cautions, self.cautions.iter().map(|caution| escape(caution)));
         document.list(not_checked, gaps);

@@ -136,7 +136,7 @@ impl Page {
             self.list(self.headings.workings, &workings);
         }
         let cited = wording::cited(items, sources).into_iter();
-        let cited = cited.map(|(id, source)| format!("{id}: {}", wording::source_line(source, self.lang)));
+        let cited = cited.map(|(id, source)| format!("{id}: {}", wording::source_line(source, sources, self.lang)));
         self.list(self.headings.sources, &cited.collect_vec());
     }
 

@@ -35,6 +35,16 @@ impl Mark {
         kind.into_iter().chain(standing).dedup().collect()
     }
 
+    /// Those that neither its headings nor its cells already say.
+    pub fn unsaid(item: &CheckedItem, lang: Lang) -> Vec<Self> {
+        let titles = [&item.section, &item.group].into_iter().flatten().map(|title| title.to_lowercase()).collect_vec();
+        let is_said = |word: &str| {
+            titles.iter().any(|title| title.trim_start_matches(lang.pick("to ", "待")).starts_with(word))
+                || item.cells.values().any(|cell| cell == word)
+        };
+        Self::of(item).into_iter().filter(|mark| !is_said(mark.word(lang))).collect()
+    }
+
     pub fn word(self, lang: Lang) -> &'static str {
         match self {
             Self::Proven => lang.pick("proven", "已证实"),
@@ -48,7 +58,7 @@ impl Mark {
 
 /// "proposal, proven"; empty for a plain measurement.
 pub(crate) fn marks(item: &CheckedItem, lang: Lang) -> String {
-    Mark::of(item).iter().map(|mark| mark.word(lang)).join(lang.pick(", ", "，"))
+    Mark::unsaid(item, lang).iter().map(|mark| mark.word(lang)).join(lang.pick(", ", "，"))
 }
 
 pub(crate) fn pick(words: &Words, lang: Lang) -> &str {
@@ -121,12 +131,15 @@ pub(crate) fn workings(item: &CheckedItem, lang: Lang) -> Vec<String> {
 }
 
 /// "account data · search terms · 29,762 rows · 2026-01-01 – 2026-03-31"
-pub(crate) fn facts(source: &Source, lang: Lang) -> String {
+pub(crate) fn facts(source: &Source, sources: &Sources, lang: Lang) -> String {
     let about = &source.about;
+    let names = |ids: &[String]| {
+        ids.iter().map(|id| sources.get(id).map_or(id, |parent| &parent.about.name)).unique().join(", ")
+    };
     let parents = about
         .analysis
         .as_ref()
-        .map(|analysis| say!(lang, "computed from {}", "由 {} 计算得出", analysis.parents.join(", ")));
+        .map(|analysis| say!(lang, "computed from {}", "由 {} 计算得出", names(&analysis.parents)));
     let kind = about.kind.as_ref().filter(|kind| **kind != about.name).map(|kind| kind.replace('_', " "));
     let size = source.table().map(|table| rows(table.rows(), lang));
     let origin = Some(pick(&about.origin.words(), lang).to_owned());
@@ -139,11 +152,11 @@ pub(crate) fn period(source: &Source) -> Option<String> {
     Some(format!("{} – {}", details.get("period_start")?, details.get("period_end")?))
 }
 
-pub(crate) fn source_line(source: &Source, lang: Lang) -> String {
+pub(crate) fn source_line(source: &Source, sources: &Sources, lang: Lang) -> String {
     let about = &source.about;
     let url = about.url.as_ref().filter(|url| **url != about.name);
     let name = [Some(&about.name), about.title.as_ref().filter(|title| **title != about.name), url];
-    format!("{} ({})", line(&name.into_iter().flatten().join(" · ")), facts(source, lang))
+    format!("{} ({})", line(&name.into_iter().flatten().join(" · ")), facts(source, sources, lang))
 }
 
 /// The sources that the items cite, and those that these were computed from.

@@ -86,7 +86,7 @@ impl<'a> Inspector<'a> {
         Entry {
             name: line(name),
             shown: line(&trace.shown),
-            exact: if is_rounded { group_digits(&exact.round_dp(8).to_string()) } else { String::new() },
+            exact: if is_rounded { group_digits(&exact.round_dp(6).normalize().to_string()) } else { String::new() },
             words: line(wording::pick(&trace.words, self.lang)),
             proposed: trace.proposed,
             ..entry
@@ -113,7 +113,7 @@ impl<'a> Inspector<'a> {
             let columns = columns.map(|column| json!({"name": column.name(), "label": line(column.label()), "number": *column.kind() != Kind::Text}));
             let about = json!({
                 "name": line(&source.about.name),
-                "facts": wording::facts(source, self.lang),
+                "facts": wording::facts(source, self.sources, self.lang),
                 "url": web_address(source),
                 "columns": columns.collect::<Vec<_>>(),
                 "rows": rows.swap_remove(id).unwrap_or_default(),

@@ -11,7 +11,7 @@ use dudufu_text::Lang;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-use crate::outline::Shape;
+use crate::outline::{Section, Shape};
 use crate::wording::{self, Headings, Mark, line};
 use crate::{Report, outline};
 use inspector::Inspector;
@@ -56,8 +56,10 @@ impl Report<'_> {
     pub fn html(&self) -> String {
         let lang = self.lang;
         let mut inspector = Inspector::new(self);
-        let sections =
-            outline::sections(self.items).iter().map(|section| SectionView::new(section, &mut inspector)).collect();
+        let sections = charts_first(outline::sections(self.items))
+            .iter()
+            .map(|section| SectionView::new(section, &mut inspector))
+            .collect();
         let cited = wording::cited(self.items, self.sources);
         let gaps = outline::gaps(self.not_checked).into_iter();
         let workings = self.items.iter().map(|item| (line(&item.text), wording::workings(item, lang)));
@@ -74,12 +76,24 @@ impl Report<'_> {
             gaps: gaps.map(|(needs, gaps)| (line(needs), gaps.into_iter().map(wording::gap).collect())).collect(),
             cautions: lines(self.cautions),
             skipped: lines(self.skipped),
-            sources: cited.iter().map(|(id, source)| SourceView::new(id, source, lang)).collect(),
+            sources: cited.iter().map(|(id, source)| SourceView::new(id, source, self.sources, lang)).collect(),
             workings: workings.filter(|(_, workings)| !workings.is_empty()).collect(),
             data: inspector.finish(&cited),
         };
         page.to_string()
     }
+}
+
+/// On a page, a section of charts follows the top actions. In text it is only tables, and stays where it was written.
+fn charts_first(mut sections: Vec<Section>) -> Vec<Section> {
+    let has = |section: &Section, wanted: fn(Shape) -> bool| section.blocks.iter().any(|block| wanted(block.shape));
+    if let Some(actions) = sections.iter().position(|section| has(section, |shape| shape == Shape::Actions)) {
+        sections.split_at_mut(actions + 1).1.sort_by_key(|section| {
+            !has(section, |shape| matches!(shape, Shape::Table(Some(_))))
+                || has(section, |shape| shape == Shape::Sentences)
+        });
+    }
+    sections
 }
 
 impl Page<'_> {

@@ -1,6 +1,6 @@
 //! The outline, as the template takes it.
 
-use dudufu_evidence::{CheckedItem, Source, Span};
+use dudufu_evidence::{CheckedItem, Source, Sources, Span};
 use dudufu_text::{Lang, Script, say};
 use itertools::Itertools;
 
@@ -85,7 +85,8 @@ impl BlockView {
 
     fn new(block: &Block, inspector: &mut Inspector) -> Self {
         let is_table = matches!(block.shape, Shape::Table(_));
-        let shared = block.shared(Mark::of).filter(|_| is_table || block.title.is_some());
+        let shared =
+            block.shared(|item| Mark::unsaid(item, inspector.lang)).filter(|_| is_table || block.title.is_some());
         let columns = block.columns().into_iter().map(|(heading, is_number)| (line(heading), is_number)).collect_vec();
         let items = block.items.iter().map(|item| ItemView::new(item, &columns, shared.is_none(), inspector)).collect();
         let sources = block.items.iter().flat_map(|item| &item.sources).unique().join(", ");
@@ -111,10 +112,9 @@ impl ItemView {
             is_number: columns.get(position).is_some_and(|&(_, is_number)| is_number),
             phrase: Phrase::new(item, written, first),
         };
-        let marks = Mark::of(item);
         Self {
-            tone: marks.last().map_or("measured", |mark| mark.word(Lang::En)),
-            marks: if with_marks { marks } else { Vec::new() },
+            tone: Mark::of(item).last().map_or("measured", |mark| mark.word(Lang::En)),
+            marks: if with_marks { Mark::unsaid(item, inspector.lang) } else { Vec::new() },
             cells: item.written_cells.iter().enumerate().map(cell).collect(),
             sentence: item.written_text.as_ref().map(|written| Phrase::new(item, written, first)),
             quotes: item
@@ -145,7 +145,16 @@ impl Phrase {
                 }
             }),
         };
-        let pieces: Vec<Piece> = CheckedItem::spans(written).into_iter().filter_map(piece).collect();
+        let mut pieces = Vec::new();
+        for mut piece in CheckedItem::spans(written).into_iter().filter_map(piece) {
+            // A percent sign belongs to its figure.
+            if let (Some(Piece::Figure { shown, .. }), Piece::Words(words)) = (pieces.last_mut(), &mut piece)
+                && words.starts_with('%')
+            {
+                shown.push(words.remove(0));
+            }
+            pieces.push(piece);
+        }
         let words =
             pieces.iter().filter_map(|piece| if let Piece::Words(words) = piece { Some(words) } else { None }).join("");
         Self { lang: language(&words), pieces }
@@ -165,8 +174,8 @@ fn language(text: &str) -> Option<&'static str> {
 }
 
 impl SourceView {
-    pub fn new(id: &str, source: &Source, lang: Lang) -> Self {
+    pub fn new(id: &str, source: &Source, sources: &Sources, lang: Lang) -> Self {
         let name = line(source.about.title.as_ref().unwrap_or(&source.about.name));
-        Self { id: line(id), name, facts: wording::facts(source, lang), url: web_address(source) }
+        Self { id: line(id), name, facts: wording::facts(source, sources, lang), url: web_address(source) }
     }
 }
