@@ -7,6 +7,9 @@ use crate::Script;
 
 /// Calls `visit` with each run of letters and digits. Chinese and Japanese are split by dictionary.
 pub fn each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
+    if text.is_ascii() {
+        return each_ascii_word(text, visit);
+    }
     let runs = text.split(|character: char| !is_word_character(character)).filter(|run| !run.is_empty());
     for run in runs {
         if run.is_ascii() || !run.chars().any(|character| Script::of(character).is_some_and(Script::is_unspaced)) {
@@ -18,6 +21,17 @@ pub fn each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
             visit(run.get(start..end).unwrap_or_default());
             start = end;
         }
+    }
+}
+
+/// Without decoding characters, since a million search terms may come through here.
+fn each_ascii_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
+    let mut start = 0;
+    for run in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+        if !run.is_empty() {
+            visit(text.get(start..start + run.len()).unwrap_or_default());
+        }
+        start += run.len() + 1;
     }
 }
 

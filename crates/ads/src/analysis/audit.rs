@@ -1,7 +1,7 @@
 //! Runs the checks, or another inquiry, over each currency of an account.
 
 use dudufu_evidence::{Gap, Sources, TableError};
-use dudufu_text::Lang;
+use dudufu_text::say;
 use itertools::Itertools;
 
 use super::brief::Brief;
@@ -64,12 +64,14 @@ impl<'a> Notes<'_, 'a> {
     }
 
     fn attempt(&mut self, check: Option<&'static str>, title: Words, outcome: Result<Vec<Finding<'a>>, Needs>) {
-        let pick = |(en, zh): Words| Lang::pick(self.account.brief.lang, en, zh).to_owned();
+        let lang = self.account.brief.lang;
         match outcome {
             Ok(findings) => self.add(check, findings),
-            Err(Needs(needs)) => {
-                self.gaps.push(Gap { check: check.map(str::to_owned), text: pick(title), needs: pick(needs) })
-            }
+            Err(Needs((en, zh))) => self.gaps.push(Gap {
+                check: check.map(str::to_owned),
+                text: lang.pick(title.0, title.1).to_owned(),
+                needs: say!(lang, "Add {en} to check", "补充{zh}后可检查"),
+            }),
         }
     }
 

@@ -36,12 +36,14 @@ impl Brief {
             let amount = run.settings.get(name).and_then(|value| amount(value)).or(registered)?;
             f64::try_from(amount).ok().filter(|&amount| amount > 0.0)
         };
+        let spelt_as_in_account =
+            |name: &String| super::campaign_named(&run.sources, name, run.lang).unwrap_or_else(|_| name.clone());
         Self {
             lang: run.lang,
             target_cpa: money(TARGET_CPA, project.targets.cpa),
             monthly_budget: money(MONTHLY_BUDGET, project.targets.monthly_budget),
             brand: brand_words(run),
-            campaign: run.settings.get(CAMPAIGN).cloned().filter(|name| name != "*"),
+            campaign: run.settings.get(CAMPAIGN).filter(|name| *name != "*").map(spelt_as_in_account),
             since: run.settings.get(SINCE).and_then(|date| date.parse().ok()),
             market: run.market.clone(),
             recalled: Recalled::from_sources(&run.sources),

@@ -18,7 +18,7 @@ const CAMPAIGNS_SHOWN: usize = 6;
 const CHANGES_SHOWN: usize = 12;
 
 const PERIODS: Needs = Needs((
-    "The Campaigns report segmented by day, or an export of each period, with Cost and Clicks",
+    "the Campaigns report segmented by day, or an export of each period, with Cost and Clicks",
     "按天细分的广告系列报告，或各时段分别导出的报告（含费用和点击次数）",
 ));
 

@@ -73,9 +73,14 @@ pub struct Finding<'a> {
     pub action: Option<Words>,
     /// Roughly the money at stake, for ranking.
     pub stake: f64,
-    pub values: IndexMap<&'static str, Value>,
+    pub values: IndexMap<String, Value>,
     pub behind: IndexMap<&'static str, Behind<'a>>,
     pub changes: Vec<Change>,
+}
+
+/// The name of the value that counts a list of names.
+pub fn in_all(placeholder: &str) -> String {
+    format!("{placeholder}_in_all")
 }
 
 impl<'a> Finding<'a> {
@@ -153,10 +158,14 @@ impl<'a> Finding<'a> {
         self.value(placeholder, Value::Text(text.to_string()))
     }
 
-    pub fn names(self, placeholder: &'static str, texts: impl IntoIterator<Item = impl ToString>) -> Self {
-        let texts = texts.into_iter().map(|text| text.to_string()).unique().take(EXAMPLES + 1).collect_vec();
-        let more = if texts.len() > EXAMPLES { " …" } else { "" };
-        self.name(placeholder, texts.iter().take(EXAMPLES).join(", ") + more)
+    /// The first few, and how many there are if that is more.
+    pub fn names(mut self, placeholder: &'static str, texts: impl IntoIterator<Item = impl ToString>) -> Self {
+        let texts = texts.into_iter().map(|text| text.to_string()).unique().collect_vec();
+        self = self.name(placeholder, texts.iter().take(EXAMPLES).join(", "));
+        if texts.len() > EXAMPLES {
+            self.values.insert(in_all(placeholder), Value::Number(texts.len() as f64, Unit::Count));
+        }
+        self
     }
 
     pub fn money(self, placeholder: &'static str, amount: f64) -> Self {
@@ -177,7 +186,7 @@ impl<'a> Finding<'a> {
     }
 
     fn value(mut self, placeholder: &'static str, value: Value) -> Self {
-        self.values.insert(placeholder, value);
+        self.values.insert(placeholder.to_owned(), value);
         self
     }
 
@@ -198,7 +207,7 @@ impl<'a> Finding<'a> {
         self.money("total_cost", cost)
     }
 
-    /// Gives `{examples}`, `{listed_rows}` for how many there are, and their rows.
+    /// Gives `{examples}` and their rows.
     pub fn listing(self, entities: &[&Entity<'a>]) -> Self {
         let listed = entities.iter().filter_map(|entity| entity.described.first().copied()).collect();
         let counted: Group = entities.iter().flat_map(|entity| entity.group.iter()).collect();

@@ -6,7 +6,7 @@ use jiff::ToSpan;
 
 use super::Words;
 use super::checks::top;
-use super::data::{Account, Group, LAG_DAYS, Part, Report, Row, group_by, place_label};
+use super::data::{Account, Group, LAG_DAYS, Report, Row, group_by, place_label};
 use super::finding::{Finding, Place};
 use super::output::Behind;
 use super::stats;
@@ -156,7 +156,7 @@ pub fn verdict<'a>(finding: Finding<'a>, account: &Account<'a>, any_proven: bool
                 )
                 .says_if(
                     !any_proven && baseline.comparison.tests > 0,
-                    "No waste is proven. Terms and themes with enough spend to test: {tests}; chance explains them all.",
+                    "No waste is proven: {tests} of the searches and themes had enough spend to test, and none did worse than chance can explain.",
                     "没有任何浪费得到证实。花费足以检验的字词和主题共 {tests} 个，其表现均可用偶然解释。",
                 )
                 .says_if(
@@ -202,7 +202,7 @@ pub fn questions<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     });
     let offer = terms.filter(|_| account.brief.project.does_not_sell.is_empty()).map(|terms| {
         question().count("terms", terms.all.len() as f64).says(
-            "Which products or places do you not serve? List them under does_not_sell in the project registry, and the paid search terms ({terms}) will be checked against them.",
+            "Which products or places do you not serve? List them under does_not_sell in the project registry, and the next audit will look for them among these {terms} searches.",
             "哪些产品或地区不在你的经营范围内？将其写入项目登记表的 does_not_sell，即可据此检查已付费的搜索字词（{terms} 个）。",
         )
     });
@@ -215,10 +215,10 @@ pub fn notes<'a>(account: &Account<'a>, is_one_currency: bool, tested_terms: boo
     let reports =
         Kind::ALL.into_iter().filter(|&kind| kind != Kind::Totals).map(|kind| account.combined(kind)).collect_vec();
     let parts = || reports.iter().flat_map(|report| &report.parts);
-    let overlapping = reports.iter().flat_map(|report| &report.overlapping);
     // A report by day or device repeats another on purpose.
-    let is_split = |part: &Part| part.kind != Kind::SearchTerms && col::SEGMENTS.iter().any(|column| part.has(column));
-    let overlapping = overlapping.filter(|part| !is_split(part)).map(|part| part.name).collect_vec();
+    let is_split = |report: &Report| report.parts.iter().chain(&report.overlapping).any(|part| part.is_split());
+    let unexpected = reports.iter().filter(|report| report.is_of(Kind::SearchTerms) || !is_split(report));
+    let overlapping = unexpected.flat_map(|report| &report.overlapping).map(|part| part.name).collect_vec();
     let (dated, undated): (Vec<_>, Vec<_>) = parts()
         .copied()
         .filter(|part| part.is_recent() && part.has(col::CONVERSIONS))

@@ -20,8 +20,8 @@ const TOLERANCE: f64 = 0.15;
 const MIN_DAYS: f64 = 5.0;
 
 const PLAN: Needs = Needs((
-    "A plan: `monthly_budget=AMOUNT` at a pause, or the Campaigns report with its Budget column",
-    "月度计划：暂停时输入 `monthly_budget=金额`，或提供含预算列的广告系列报告",
+    "a plan (`monthly_budget=AMOUNT` at a pause) or the Campaigns report with its Budget column",
+    "月度计划（暂停时输入 `monthly_budget=金额`）或含预算列的广告系列报告",
 ));
 
 pub struct Pace<'a> {

@@ -8,7 +8,11 @@ use crate::change::Match;
 
 /// Calls `visit` with each word in the one spelling that its variants share.
 pub fn each_stem(text: &str, mut visit: impl FnMut(&str)) {
-    each_word(&fold(text), |word| visit(stem(word)));
+    each_folded_stem(&fold(text), &mut visit);
+}
+
+fn each_folded_stem<'t>(text: &'t str, mut visit: impl FnMut(&'t str)) {
+    each_word(text, |word| visit(stem(word)));
 }
 
 /// Arabic attaches its article to the word.
@@ -74,11 +78,17 @@ impl Reach {
         if self == Self::Certain && !text.is_ascii() { text.to_lowercase().into() } else { fold(text) }
     }
 
-    fn split(self, text: &str) -> Vec<&str> {
+    fn each_word<'t>(self, text: &'t str, visit: impl FnMut(&'t str)) {
         match self {
-            Self::Certain => text.split_whitespace().map(|word| word.trim_end_matches('.')).collect(),
-            Self::Possible => dudufu_text::words(text).into_iter().map(stem).collect(),
+            Self::Certain => text.split_whitespace().map(|word| word.trim_end_matches('.')).for_each(visit),
+            Self::Possible => each_folded_stem(text, visit),
         }
+    }
+
+    fn split(self, text: &str) -> Vec<&str> {
+        let mut words = Vec::new();
+        self.each_word(text, |word| words.push(word));
+        words
     }
 }
 
@@ -111,7 +121,8 @@ impl Pattern {
 pub struct Blocklist {
     reach: Reach,
     patterns: Vec<Pattern>,
-    by_first_word: HashMap<String, Vec<usize>>,
+    /// A long word is a rare one.
+    by_longest_word: HashMap<String, Vec<usize>>,
     /// Patterns that also match with all spaces and punctuation taken out.
     by_first_letter: HashMap<char, Vec<usize>>,
 }
@@ -119,13 +130,13 @@ pub struct Blocklist {
 impl Blocklist {
     pub fn new<'t>(reach: Reach, negatives: impl IntoIterator<Item = (&'t str, Match)>) -> Self {
         let mut list =
-            Self { reach, patterns: Vec::new(), by_first_word: HashMap::new(), by_first_letter: HashMap::new() };
+            Self { reach, patterns: Vec::new(), by_longest_word: HashMap::new(), by_first_letter: HashMap::new() };
         for (index, (text, match_type)) in negatives.into_iter().enumerate() {
             let text = reach.normalize(text);
             let words: Vec<String> = reach.split(&text).into_iter().map(str::to_owned).collect();
             let pieces: Vec<String> = text.split_whitespace().map(letters).collect();
-            if let Some(first) = words.first() {
-                list.by_first_word.entry_ref(first).or_default().push(index);
+            if let Some(longest) = words.iter().max_by_key(|word| word.len()) {
+                list.by_longest_word.entry_ref(longest).or_default().push(index);
             }
             let unspaced = text.chars().any(|character| Script::of(character).is_some_and(Script::is_unspaced));
             if let Some(first) = pieces.concat().chars().next().filter(|_| unspaced && reach == Reach::Possible) {
@@ -139,9 +150,13 @@ impl Blocklist {
     /// The positions of the negatives that block `query`, in order.
     pub fn blocking(&self, query: &str) -> Vec<usize> {
         let query = self.reach.normalize(query);
-        let words = self.reach.split(&query);
-        let candidates = words.iter().filter_map(|word| self.by_first_word.get(*word)).flatten().copied();
-        let mut found: Vec<usize> = candidates.filter(|&index| self.is(index, |it| it.blocks_words(&words))).collect();
+        let mut found = Vec::new();
+        self.reach
+            .each_word(&query, |word| found.extend(self.by_longest_word.get(word).into_iter().flatten().copied()));
+        if !found.is_empty() {
+            let words = self.reach.split(&query);
+            found.retain(|&index| self.is(index, |it| it.blocks_words(&words)));
+        }
         if !self.by_first_letter.is_empty() && !query.is_ascii() {
             let joined = letters(&query);
             let candidates = joined.chars().filter_map(|letter| self.by_first_letter.get(&letter)).flatten().copied();

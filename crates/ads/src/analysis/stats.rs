@@ -6,6 +6,9 @@ use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur};
 /// The share of proven findings that may be false.
 pub const FALSE_DISCOVERY_RATE: f64 = 0.10;
 
+/// The chance that an audit blocks anything sound as proven waste.
+const WRONG_BLOCK_RATE: f64 = 0.05;
+
 /// Below this many expected conversions, even none at all would happen by chance one time in twenty.
 pub const MIN_EXPECTED: f64 = 3.0;
 
@@ -36,6 +39,22 @@ pub fn discovery_cutoff(p_values: impl IntoIterator<Item = f64>) -> f64 {
     small.sort_unstable_by(f64::total_cmp);
     let passes = |&(rank, p): &(usize, &f64)| *p <= FALSE_DISCOVERY_RATE * (rank + 1) as f64 / tests;
     small.iter().enumerate().rfind(passes).map_or(-1.0, |(_, &p)| p)
+}
+
+/// How many conversions must have been expected for none at all to be proof, among tests that expect these many.
+///
+/// A sound term fails such a test with the chance `exp(-expected)`, which is known beforehand. So the tests are
+/// admitted from the surest down, while those chances add up to no more than `WRONG_BLOCK_RATE`.
+pub fn expected_to_block(tests: impl IntoIterator<Item = f64>) -> f64 {
+    const BEYOND_DOUBT: f64 = 30.0;
+    let mut doubtful: Vec<f64> = tests.into_iter().filter(|it| (MIN_EXPECTED..BEYOND_DOUBT).contains(it)).collect();
+    doubtful.sort_unstable_by(|a, b| b.total_cmp(a));
+    let mut chance = 0.0;
+    let first_refused = doubtful.into_iter().find(|expected| {
+        chance += (-expected).exp();
+        chance > WRONG_BLOCK_RATE
+    });
+    first_refused.map_or(MIN_EXPECTED, |expected| expected * (1.0 + 1e-9))
 }
 
 /// The same rows added up in another order may differ in their last digits.
@@ -105,6 +124,13 @@ mod tests {
         assert_eq!(discovery_cutoff([0.9, 0.03, 0.045, 0.5]), 0.045);
         assert!(discovery_cutoff([0.03, 0.3, 0.5, 0.9]) < 0.0);
         assert!(discovery_cutoff([]) < 0.0);
+    }
+
+    #[test]
+    fn more_tests_raise_the_bar_for_blocking() {
+        assert_eq!(expected_to_block([3.5, 9.0, 1.0]), MIN_EXPECTED);
+        assert!((3.5..3.6).contains(&expected_to_block([3.5, 3.6, 9.0])));
+        assert!(expected_to_block([7.0; 100]) > 7.0);
     }
 
     #[test]

@@ -64,8 +64,12 @@ fn finding<'a>(
     let pool = |namesakes: &Namesakes<'_, 'a>| namesakes.iter().flat_map(|(_, rows)| rows.iter()).collect::<Group>();
     let campaigns = |namesakes: &Namesakes<'_, 'a>| namesakes.iter().map(|&(campaign, _)| campaign).collect_vec();
     if place == Place::Watch && rank > 0 {
-        let what = ("Ad group “{subject}” in {campaigns}", "{campaigns} 中的广告组“{subject}”");
-        return Finding::watch(what, name, &pool(weak), comparison).names("campaigns", campaigns(weak));
+        let what = match weak.len() {
+            1 => ("Ad group “{subject}” in {campaigns}", "{campaigns} 中的广告组“{subject}”"),
+            _ => ("Ad group “{subject}” in {namesakes} campaigns", "{namesakes} 个广告系列中的广告组“{subject}”"),
+        };
+        let row = Finding::watch(what, name, &pool(weak), comparison);
+        return row.names("campaigns", campaigns(weak)).count("namesakes", weak.len() as f64);
     }
     Finding::new(place)
         .name("ad_group", name)

@@ -41,20 +41,20 @@ fn empty_ad_groups<'a>(account: &Account<'a>) -> Outcome<'a> {
         let places = all.iter().filter(|place| !present.contains(*place)).collect_vec();
         let named = Finding::new(Place::Fix)
             .names("examples", places.iter().map(|(campaign, name)| place_label(campaign, name)));
-        (!places.is_empty()).then(|| named.count("ad_groups", places.len() as f64).stake(weight * account.spend()))
+        (!places.is_empty()).then(|| named.stake(weight * account.spend()))
     };
     let no_ads = lacking(&with_ads, 0.03).map(|finding| {
         finding
             .says(
-                "Active ad groups with no active ad ({ad_groups}): {examples}. Their keywords cannot show.",
-                "没有在投广告的广告组（{ad_groups} 个）：{examples}。其关键字无法展示。",
+                "Active ad groups with no active ad: {examples}. Their keywords cannot show.",
+                "没有在投广告的广告组：{examples}。其关键字无法展示。",
             )
             .action("Write an ad for {examples}: there is none.", "为 {examples} 撰写广告：目前没有在投广告。")
     });
     let no_keywords = lacking(&with_keywords, 0.005).map(|finding| {
         finding.says(
-            "Active ad groups with no active keyword ({ad_groups}): {examples}. Add keywords or pause them.",
-            "没有在投关键字的广告组（{ad_groups} 个）：{examples}。请添加关键字或将其暂停。",
+            "Active ad groups with no active keyword: {examples}. Add keywords or pause them.",
+            "没有在投关键字的广告组：{examples}。请添加关键字或将其暂停。",
         )
     });
     Ok(no_ads.into_iter().chain(no_keywords).collect())
@@ -92,18 +92,15 @@ fn disapproved<'a>(account: &Account<'a>) -> Outcome<'a> {
     };
     let refused = listed(account, &refused, 0.4, |finding| {
         let finding = finding.says(
-            "Disapproved ads ({listed_rows}), in {examples}. They do not show.",
-            "被拒登的广告（{listed_rows} 个），位于 {examples}，目前无法展示。",
+            "Disapproved ads are in {examples}. They do not show.",
+            "被拒登的广告，位于 {examples}，目前无法展示。",
         );
         with_reasons(finding, &refused)
             .action("Fix the disapproved ads in {examples}.", "修正 {examples} 中被拒登的广告。")
     });
     let limited = listed(account, &limited, 0.05, |finding| {
         with_reasons(
-            finding.says(
-                "Ads limited by policy ({listed_rows}), in {examples}.",
-                "受政策限制的广告（{listed_rows} 个），位于 {examples}。",
-            ),
+            finding.says("Ads limited by policy are in {examples}.", "受政策限制的广告，位于 {examples}。"),
             &limited,
         )
     });
@@ -123,8 +120,8 @@ fn thin<'a>(account: &Account<'a>) -> Outcome<'a> {
             .count("least_headlines", MIN_HEADLINES as f64)
             .count("least_descriptions", MIN_DESCRIPTIONS as f64)
             .says(
-                "Ads rated Poor, or with fewer than {least_headlines} headlines or {least_descriptions} descriptions ({listed_rows}), in {examples}.{stake} More distinct lines let them fit more searches.",
-                "效力为“较差”，或标题少于 {least_headlines} 条、描述少于 {least_descriptions} 条的广告（{listed_rows} 个），位于 {examples}。{stake}文案越多样，越能匹配更多搜索。",
+                "Ads rated Poor, or with fewer than {least_headlines} headlines or {least_descriptions} descriptions are in {examples}.{stake} More distinct lines let them fit more searches.",
+                "效力为“较差”，或标题少于 {least_headlines} 条、描述少于 {least_descriptions} 条的广告，位于 {examples}。{stake}文案越多样，越能匹配更多搜索。",
             )
             .action("Add headlines and descriptions to the thin ads in {examples}.", "为 {examples} 中文案过少的广告补充标题和描述。")
     }))
@@ -154,10 +151,7 @@ fn against_rules<'a>(account: &Account<'a>) -> Outcome<'a> {
         listed(account, &ads, 0.03, |finding| {
             Finding { place: if violation.needs_person { Place::Question } else { Place::Fix }, ..finding }
                 .name("fault", violation.message.trim_end_matches(['.', '。']))
-                .says(
-                    "{fault}. Ads with it ({listed_rows}), in {examples}.",
-                    "{fault}。涉及广告 {listed_rows} 个，位于 {examples}。",
-                )
+                .says("{fault}. See the ads in {examples}.", "{fault}。相关广告位于 {examples}。")
                 .changes(changes.into_iter().take(2 * SHOWN))
         })
     };
@@ -205,8 +199,8 @@ fn few_assets<'a>(account: &Account<'a>) -> Outcome<'a> {
         finding
             .count("limit", MIN_SITELINKS as f64)
             .says(
-                "Campaigns with fewer than {limit} sitelinks or no callouts ({listed_rows}): {examples}. Assets make an ad larger at no extra charge.",
-                "附加链接少于 {limit} 个或没有宣传信息的广告系列（{listed_rows} 个）：{examples}。素材资源能让广告更醒目，且不额外收费。",
+                "Campaigns with fewer than {limit} sitelinks or no callouts: {examples}. Assets make an ad larger at no extra charge.",
+                "附加链接少于 {limit} 个或没有宣传信息的广告系列：{examples}。素材资源能让广告更醒目，且不额外收费。",
             )
             .action("Add sitelinks and callouts to {examples}.", "为 {examples} 添加附加链接和宣传信息。")
     }))

@@ -132,8 +132,8 @@ fn outranked<'a>(account: &Account<'a>) -> Outcome<'a> {
     campaigns.retain(|campaign| campaign.percent(col::LOST_TO_RANK) > Some(50.0));
     Ok(listed(account, &campaigns, 0.02, |finding| {
         finding.percent("limit_lost", 50.0).says(
-            "Campaigns that lose more than {limit_lost}% of their searches on ad rank ({listed_rows}): {examples}. More budget will not help them; better ads, pages or bids will.",
-            "因广告排名而错失超过 {limit_lost}% 展示的广告系列（{listed_rows} 个）：{examples}。增加预算无济于事，应改进广告、落地页或出价。",
+            "Campaigns that lose more than {limit_lost}% of their searches on ad rank: {examples}. More budget will not help them; better ads, pages or bids will.",
+            "因广告排名而错失超过 {limit_lost}% 展示的广告系列：{examples}。增加预算无济于事，应改进广告、落地页或出价。",
         )
     }))
 }
@@ -157,8 +157,8 @@ fn thin_target<'a>(account: &Account<'a>) -> Outcome<'a> {
         finding
             .count("limit", MIN_MONTHLY_CONVERSIONS)
             .says(
-                "Campaigns that bid to a target with fewer than {limit} conversions a month ({listed_rows}): {examples}.{stake} That is too little to learn from; drop the target or merge them.",
-                "每月转化不足 {limit} 次却按目标出价的广告系列（{listed_rows} 个）：{examples}。{stake}数据太少，系统难以学习；请取消目标或合并广告系列。",
+                "Campaigns that bid to a target with fewer than {limit} conversions a month: {examples}.{stake} That is too little to learn from; drop the target or merge them.",
+                "每月转化不足 {limit} 次却按目标出价的广告系列：{examples}。{stake}数据太少，系统难以学习；请取消目标或合并广告系列。",
             )
             .action("Drop the bid target of {examples}: it has too few conversions to learn from.", "取消 {examples} 的出价目标：转化太少，系统难以学习。")
     }))

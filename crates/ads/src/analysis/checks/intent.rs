@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::blocking::{Candidate, Existing, vet};
 use super::proof::Waste;
-use super::{Check, Outcome, SHOWN, check, is_material, top};
+use super::{Check, Outcome, check, is_material, top};
 use crate::analysis::data::{Account, Baseline, Group, Row, Term, Terms, Theme};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::phrase::{Phrase, holds};
@@ -108,9 +108,10 @@ fn off_offer<'a>(account: &Account<'a>) -> Outcome<'a> {
         };
         let kept = |finding: Finding<'a>| is_material(account, cost).then_some(finding);
         if let Some((word, buyers)) = suspect.buyers(terms, baseline) {
-            findings.extend(kept(finding(Place::Judgement).name("sign", word).rows_as("buyers_", &terms.group(buyers)).says(
-                "Do not block “{subject}”, though it took {spent} for {outcome}: {buyers_cost} of that was searches with “{sign}”, which buyers make.",
-                "不要屏蔽“{subject}”，尽管它花费 {spent}，{outcome}：其中 {buyers_cost} 来自含“{sign}”的搜索，这类搜索出自买家。",
+            let buyers = terms.group(buyers);
+            findings.extend(kept(finding(Place::Judgement).name("sign", word).name("example", buyers.costliest().map_or("", Row::term)).rows_as("buyers_", &buyers).says(
+                "Do not block “{subject}”, though it took {spent} for {outcome}: buyers use the word too. Searches such as “{example}” ask for “{sign}”, and took {buyers_cost} of that.",
+                "不要屏蔽“{subject}”，尽管它花费 {spent}，{outcome}：买家也会用这个词。“{example}”等搜索要的是“{sign}”，占其中的 {buyers_cost}。",
             )));
         } else if baseline.is_none() || suspect.is_served || cost > MAX_SHARE * spend || candidate.negatives.is_empty()
         {
@@ -172,7 +173,7 @@ fn doubtful_leads<'a>(account: &Account<'a>) -> Outcome<'a> {
         .unique_by(|term| term.id())
         .collect_vec();
     let rows = terms.group(doubtful.iter().copied());
-    let examples = top(&doubtful, SHOWN, |term| term.metrics.conversions);
+    let examples = top(&doubtful, usize::MAX, |term| term.metrics.conversions);
     let finding = Finding::new(Place::Question)
         .names("examples", examples.iter().map(|term| format!("“{}”", terms.text(term))))
         .rows(&rows)

@@ -85,8 +85,8 @@ fn duplicates<'a>(account: &Account<'a>) -> Outcome<'a> {
         let idle = weaker.iter().filter(|keyword| never_converted(keyword)).filter_map(|keyword| keyword.keyword());
         finding
             .says(
-                "Keywords that repeat a stronger copy for the same audience ({listed_rows}): {examples}.{stake} Copies split the data that bidding learns from.",
-                "与面向相同受众的更强关键字重复的关键字（{listed_rows} 个）：{examples}。{stake}重复会分散出价所依据的数据。",
+                "Keywords that repeat a stronger copy for the same audience: {examples}.{stake} Copies split the data that bidding learns from.",
+                "与面向相同受众的更强关键字重复的关键字：{examples}。{stake}重复会分散出价所依据的数据。",
             )
             .changes(idle.take(2 * SHOWN).map(Change::PauseKeyword))
     }))
@@ -112,11 +112,14 @@ fn low_quality<'a>(account: &Account<'a>) -> Outcome<'a> {
             .count("limit", LOW_QUALITY)
             .name("weakest", weakest.map_or("", |(_, en, zh)| account.brief.lang.pick(en, zh)))
             .says(
-                "Keywords with a Quality Score of {limit} or less ({listed_rows}): {examples}.{stake} They pay more for each click.",
-                "质量得分不高于 {limit} 的关键字（{listed_rows} 个）：{examples}。{stake}它们的每次点击都更贵。",
+                "Keywords with a Quality Score of {limit} or less: {examples}.{stake} They pay more for each click.",
+                "质量得分不高于 {limit} 的关键字：{examples}。{stake}它们的每次点击都更贵。",
             )
             .says_if(weakest.is_some(), "Start with {weakest}.", "请先改进{weakest}。")
-            .action("Raise the Quality Score of {examples}: {cost} is spent at {limit} or less.", "提高 {examples} 的质量得分：有 {cost} 花在得分不高于 {limit} 的关键字上。")
+            .action(
+                "Raise the Quality Score of {examples}: {cost} is spent at {limit} or less.",
+                "提高 {examples} 的质量得分：有 {cost} 花在得分不高于 {limit} 的关键字上。",
+            )
     }))
 }
 
@@ -138,8 +141,8 @@ fn unguided_broad<'a>(account: &Account<'a>) -> Outcome<'a> {
     Ok(listed(account, &broad, 0.15, |finding| {
         finding
             .says(
-                "Broad keywords in campaigns that do not bid for conversions ({listed_rows}): {examples}.{stake} Nothing steers them toward buyers; use phrase match.",
-                "未按转化出价的广告系列中的广泛匹配关键字（{listed_rows} 个）：{examples}。{stake}没有任何机制把它们引向买家，请改用词组匹配。",
+                "Broad keywords in campaigns that do not bid for conversions: {examples}.{stake} Nothing steers them toward buyers; use phrase match.",
+                "未按转化出价的广告系列中的广泛匹配关键字：{examples}。{stake}没有任何机制把它们引向买家，请改用词组匹配。",
             )
             .action("Switch {examples} from broad to phrase match, or bid for conversions.", "将 {examples} 从广泛匹配改为词组匹配，或改为按转化出价。")
     }))
@@ -155,8 +158,8 @@ fn idle<'a>(account: &Account<'a>) -> Outcome<'a> {
     idle.retain(|it| it.described.iter().filter_map(|row| row.number(col::IMPRESSIONS)).reduce(f64::max) == Some(0.0));
     Ok(listed(account, &idle, 0.005, |finding| {
         finding.count("days", days).says(
-            "Keywords with no impression in {days} days ({listed_rows}): {examples}. They cost nothing; check whether they are blocked, outbid or never searched.",
-            "{days} 天内没有任何展示的关键字（{listed_rows} 个）：{examples}。它们不产生费用；请确认是被屏蔽、出价过低，还是无人搜索。",
+            "Keywords with no impression in {days} days: {examples}. They cost nothing; check whether they are blocked, outbid or never searched.",
+            "{days} 天内没有任何展示的关键字：{examples}。它们不产生费用；请确认是被屏蔽、出价过低，还是无人搜索。",
         )
     }))
 }
@@ -188,8 +191,8 @@ fn underbid<'a>(account: &Account<'a>) -> Outcome<'a> {
     Ok(listed(account, &low, if is_worth_listing { 0.2 } else { 0.02 }, |finding| {
         finding
             .says(
-                "Keywords that convert within the benchmark but bid under Google's first-page estimate ({listed_rows}): {examples}. They brought {outcome}.",
-                "转化成本在基准之内、但出价低于首页估算值的关键字（{listed_rows} 个）：{examples}。它们{outcome}。",
+                "Keywords that convert within the benchmark but bid under Google's first-page estimate: {examples}. They brought {outcome}.",
+                "转化成本在基准之内、但出价低于首页估算值的关键字：{examples}。它们{outcome}。",
             )
             .action("Raise the bids of {examples}: {outcome}, from below the first page.", "提高 {examples} 的出价：未上首页仍{outcome}。")
             .changes(low.iter().filter_map(change).take(MAX_CHANGES))

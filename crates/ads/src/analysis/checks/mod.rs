@@ -15,6 +15,8 @@ mod settings;
 mod waste;
 mod winners;
 
+use itertools::Itertools;
+
 use super::Words;
 use super::data::{Account, Entity, Metrics};
 use super::finding::{Finding, Place};
@@ -94,8 +96,9 @@ fn is_material(account: &Account, cost: f64) -> bool {
 
 /// The `limit` with the highest score. Of equals, the earlier.
 pub fn top<T>(all: impl IntoIterator<Item = T>, limit: usize, score: impl Fn(&T) -> f64) -> Vec<T> {
-    use itertools::Itertools;
     let scored = all.into_iter().enumerate().map(|(position, it)| (score(&it), position, it));
+    // The selection sets aside room for twice the limit.
+    let limit = limit.min(scored.size_hint().1.unwrap_or(usize::MAX));
     scored.k_smallest_relaxed_by(limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))).map(|(.., it)| it).collect()
 }
 

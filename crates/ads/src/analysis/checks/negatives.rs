@@ -41,8 +41,9 @@ fn exclusions<'a>(account: &Account<'a>) -> Outcome<'a> {
         report.parts.iter().flat_map(|part| part.rows()).filter(|&row| row.is_excluded() && account.holds(row));
     let leak = |row: Row<'a>| {
         let phrase = Phrase::new(row.term());
-        let members =
-            Some(terms.holding(&terms.spell(&phrase))).filter(|all| !all.iter().any(|it| it.metrics.converts()))?;
+        let spelt = terms.spell(&phrase);
+        let members: Vec<_> =
+            terms.holding(&spelt).map(|it| (!it.metrics.converts()).then_some(it)).collect::<Option<_>>()?;
         let rows = members.into_iter().flat_map(|term| terms.rows_of(term));
         let rows: Group =
             rows.filter(|&variant| variant.campaign() == row.campaign() && existing.lets_through(variant)).collect();
@@ -66,7 +67,7 @@ fn exclusions<'a>(account: &Account<'a>) -> Outcome<'a> {
             .changes(leak.changes())
     });
     let converted: Group = report.all.iter().filter(|row| row.is_excluded() && row.metrics().converts()).collect();
-    let examples = top(converted.iter(), SHOWN, |row| row.metrics().conversions);
+    let examples = top(converted.iter(), usize::MAX, |row| row.metrics().conversions);
     let question = Finding::new(Place::Question)
         .names("examples", examples.iter().map(|row| format!("“{}”", row.term())))
         .rows(&converted)
@@ -122,8 +123,8 @@ fn blocked_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
                 .name("negative", negative.label())
                 .name("place", scope(negative, account))
                 .says(
-                    "The negative {negative} in {place} blocks active keywords ({listed_rows}): {examples}. Remove it, or pause them if it is meant.",
-                    "{place} 中的否定关键字 {negative} 屏蔽了在投关键字（{listed_rows} 个）：{examples}。请移除它；若是有意为之，则暂停这些关键字。",
+                    "The negative {negative} in {place} blocks active keywords: {examples}. Remove it, or pause them if it is meant.",
+                    "{place} 中的否定关键字 {negative} 屏蔽了在投关键字：{examples}。请移除它；若是有意为之，则暂停这些关键字。",
                 )
                 .action("Remove the negative {negative} from {place}: it blocks {examples}.", "从 {place} 移除否定关键字 {negative}：它屏蔽了 {examples}。")
                 .changes(removal)
@@ -144,7 +145,9 @@ fn blocked_conversions<'a>(account: &Account<'a>) -> Outcome<'a> {
             .name("place", scope(negative, account))
             .names(
                 "examples",
-                top(rows.iter(), SHOWN, |row| row.metrics().conversions).iter().map(|row| format!("“{}”", row.term())),
+                top(rows.iter(), usize::MAX, |row| row.metrics().conversions)
+                    .iter()
+                    .map(|row| format!("“{}”", row.term())),
             )
             .rows(&rows)
             .stake(rows.metrics.conversions * report.all.metrics.cpa())
@@ -172,12 +175,11 @@ fn no_negatives<'a>(account: &Account<'a>) -> Outcome<'a> {
     let rows: Group = bare.values().flat_map(Group::iter).collect();
     let finding = Finding::new(Place::Fix)
         .names("examples", bare.keys())
-        .count("campaigns_without", bare.len() as f64)
         .rows(&rows)
         .stake(rows.metrics.cost / 20.0)
         .says(
-            "Campaigns that spend with no negative keywords of their own and no list ({campaigns_without}): {examples}.{stake} Attach a shared list.",
-            "有花费、却没有否定关键字或列表的广告系列（{campaigns_without} 个）：{examples}。{stake}请关联共享列表。",
+            "Campaigns that spend with no negative keywords of their own and no list: {examples}.{stake} Attach a shared list.",
+            "有花费、却没有否定关键字或列表的广告系列：{examples}。{stake}请关联共享列表。",
         )
         .action("Attach a negative keyword list to {examples}.", "为 {examples} 关联否定关键字列表。");
     Ok(Vec::from_iter((!bare.is_empty()).then_some(finding)))

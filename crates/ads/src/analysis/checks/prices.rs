@@ -35,7 +35,7 @@ fn dear_clicks<'a>(account: &Account<'a>) -> Outcome<'a> {
         .money("median", median)
         .count("terms", dear.len() as f64)
         .of_total(report.settled().metrics.cost)
-        .stake(at_stake(worst))
+        .stake(at_stake(worst) / 2.0)
         .says(
             "The search “{subject}” took {worst_spent}, {worst_share}% of the listed spend, where the median click costs {median}.",
             "搜索字词“{subject}”花费 {worst_spent}，占已列出花费的 {worst_share}%，而点击价格的中位数为 {median}。",
@@ -50,5 +50,11 @@ fn dear_clicks<'a>(account: &Account<'a>) -> Outcome<'a> {
             "Cap the price of a click: “{subject}” took {worst_spent}, where the median is {median}.",
             "设置点击出价上限：“{subject}”花费 {worst_spent}，而中位数为 {median}。",
         );
-    Ok(vec![finding])
+    if 2.0 * worst.metrics.cost > rows.metrics.cost || 20.0 * worst.metrics.cost > report.settled().metrics.cost {
+        return Ok(vec![finding]);
+    }
+    Ok(vec![finding.action(
+        "Cap the price of a click: {terms} searches paid {cpc} each where the median is {median}, and took {cost} for {outcome}.",
+        "设置点击出价上限：{terms} 个搜索字词的点击均价为 {cpc}，而中位数为 {median}；共花费 {cost}，{outcome}。",
+    )])
 }

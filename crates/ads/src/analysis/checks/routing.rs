@@ -26,8 +26,7 @@ fn split_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
     require(report.has(col::AD_GROUP), Needs::TERM_COLUMNS)?;
     let (terms, targeting) = (account.terms()?, Targeting::new(account));
     let contested = |term: &Term| {
-        let mut rows = terms.rows_of(term);
-        rows.nth(1)?;
+        terms.rows_of(term).nth(1)?;
         let paid = terms.rows_of(term).filter(|row| row.metrics().cost > 0.0 && !row.is_excluded());
         let mut places = group_by(paid, Row::place);
         let campaigns = places.keys().map(|&(campaign, _)| campaign).counts();
@@ -48,12 +47,11 @@ fn split_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
     let finding = Finding::new(Place::Fix)
         .name("subject", worst.values().flat_map(Group::iter).next().map_or("", Row::term))
         .names("places", rivals.map(|&(campaign, ad_group)| place_label(campaign, ad_group)))
-        .count("terms", split.len() as f64)
         .rows(&rows)
         .stake(rows.metrics.cost / 50.0)
         .says(
-            "Search terms that ran in several ad groups with the same audience ({terms}) took {cost}. For example, “{subject}” ran in {places}. Send each to its best ad group with an exact keyword.",
-            "在受众相同的多个广告组中同时投放的搜索字词（{terms} 个）共花费 {cost}。例如“{subject}”出现在 {places}。请用完全匹配关键字把它们导向最合适的广告组。",
+            "Your own ad groups compete for some searches, which took {cost} in all. For example, “{subject}” ran in {places}. Send each such search to its best ad group with an exact keyword.",
+            "有些搜索同时在你的多个广告组中投放，共花费 {cost}。例如“{subject}”出现在 {places}。请用完全匹配关键字把它们导向最合适的广告组。",
         );
     Ok(vec![finding])
 }
@@ -132,7 +130,7 @@ fn brand_in_generic<'a>(account: &Account<'a>) -> Outcome<'a> {
     let names = [&account.brief.brand[..], &terms.inferred_brand].concat();
     require(!names.is_empty(), Needs::BRAND)?;
     let spelt = names.iter().map(|name| terms.spell(&Phrase::new(name)));
-    let branded = terms.group(spelt.flat_map(|name| terms.holding(&name)).unique_by(|term| term.id()));
+    let branded = terms.group(spelt.flat_map(|name| terms.holding(&name).collect_vec()).unique_by(|term| term.id()));
     let mut campaigns = group_by(branded.iter().filter(|row| !row.is_excluded()), Row::campaign);
     let is_mostly_generic = |name, rows: &Group| terms.campaign_cost(name) > 2.0 * rows.metrics.cost;
     campaigns.retain(|&name, rows| !VOCABULARY.is_brand_campaign(name) && is_mostly_generic(name, rows));

@@ -66,8 +66,8 @@ fn on_display<'a>(account: &Account<'a>) -> Outcome<'a> {
     Ok(listed(account, &campaigns, 0.15, |finding| {
         finding
             .says(
-                "Search campaigns that also run on the Display Network ({listed_rows}): {examples}. Their budget goes to people who did not search.",
-                "同时投放到展示广告网络的搜索广告系列（{listed_rows} 个）：{examples}。其预算会花在并未搜索的人身上。",
+                "Search campaigns that also run on the Display Network: {examples}. Their budget goes to people who did not search.",
+                "同时投放到展示广告网络的搜索广告系列：{examples}。其预算会花在并未搜索的人身上。",
             )
             .action("Take {examples} off the Display Network.", "让 {examples} 停止在展示广告网络投放。")
             .changes(switch(campaigns.iter().map(|it| it.campaign()), Setting::DisplayNetwork, false))
@@ -130,8 +130,8 @@ fn locations<'a>(account: &Account<'a>) -> Outcome<'a> {
     let mut findings = listed(account, &everywhere, 0.5, |finding| {
         finding
             .says(
-                "Campaigns with no location, which run in every country ({listed_rows}): {examples}.{stake}",
-                "未设置地理位置、在所有国家投放的广告系列（{listed_rows} 个）：{examples}。{stake}",
+                "Campaigns with no location, which run in every country: {examples}.{stake}",
+                "未设置地理位置、在所有国家投放的广告系列：{examples}。{stake}",
             )
             .action(
                 "Set a location for {examples}: the ads run in every country.",
@@ -143,8 +143,8 @@ fn locations<'a>(account: &Account<'a>) -> Outcome<'a> {
         let loose = with("presence_or_interest");
         findings.extend(listed(account, &loose, 0.02, |finding| {
             Finding { place: Place::Question, ..finding }.says(
-                "Do you serve people outside your target locations? Campaigns that also reach anyone who shows interest in them ({listed_rows}): {examples}. If not, set them to presence only.",
-                "你为目标地区之外的人提供服务吗？这些广告系列（{listed_rows} 个）还会触达仅对该地区感兴趣的人：{examples}。若不提供，请改为仅限所在地。",
+                "Do you serve people outside your target locations? Campaigns that also reach anyone who shows interest in them: {examples}. If not, set them to presence only.",
+                "你为目标地区之外的人提供服务吗？这些广告系列还会触达仅对该地区感兴趣的人：{examples}。若不提供，请改为仅限所在地。",
             )
         }));
     }
@@ -222,8 +222,8 @@ fn eu_declaration<'a>(account: &Account<'a>) -> Outcome<'a> {
     let missing = campaigns.filter(|campaign| campaign.text(col::EU_POLITICAL) == "missing").collect_vec();
     Ok(listed(account, &missing, 0.01, |finding| {
         Finding { place: Place::Question, ..finding }.says(
-            "Do {examples} carry political ads in the EU? Campaigns that lack this declaration ({listed_rows}) can block changes to the whole account, and only you can make it.",
-            "{examples} 是否在欧盟投放政治广告？缺少该声明的广告系列（{listed_rows} 个）可能导致整个账户无法更改，且只有你能作出声明。",
+            "Do {examples} carry political ads in the EU? A campaign that lacks this declaration can block changes to the whole account, and only you can make it.",
+            "{examples} 是否在欧盟投放政治广告？缺少该声明的广告系列可能导致整个账户无法更改，且只有你能作出声明。",
         )
     }))
 }

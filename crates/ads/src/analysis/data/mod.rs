@@ -2,6 +2,7 @@
 
 mod account;
 mod entity;
+mod lexicon;
 mod part;
 mod report;
 mod terms;

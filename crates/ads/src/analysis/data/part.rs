@@ -95,6 +95,11 @@ impl<'a> Part<'a> {
         self.table.column(column).is_some()
     }
 
+    /// Whether it has a row for each day, device or other segment.
+    pub fn is_split(&self) -> bool {
+        col::SEGMENTS.iter().any(|column| self.has(column))
+    }
+
     pub fn rows(&'a self) -> impl Iterator<Item = Row<'a>> {
         (0..self.table.rows()).map(move |index| Row { part: self, index })
     }

@@ -36,7 +36,9 @@ impl<'a> Report<'a> {
             report.overlapping.extend(parts.extract_if(.., |part| !part.has(col::CONVERSIONS)));
         }
         parts.reverse();
-        parts.sort_by_key(|part| Reverse(part.period.map_or(i64::MAX, Period::days)));
+        parts.sort_by_key(|part| {
+            (Reverse(part.period.map_or(i64::MAX, Period::days)), part.is_split() && !part.is_recent())
+        });
         for part in parts {
             report.add(part, &belongs);
         }

@@ -6,15 +6,14 @@ use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::{HashMap, HashTable};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
+use itertools::Itertools;
 
+use super::lexicon::{Lexicon, Word};
 use super::{Group, Metrics, Row};
 use crate::analysis::phrase::{Phrase, each_stem, holds};
 use crate::analysis::stats::campaign_rate;
 use crate::analysis::vocabulary::VOCABULARY;
-
-/// A word's place in the lexicon.
-pub type Word = u32;
 
 const NONE: u32 = u32::MAX;
 
@@ -37,7 +36,7 @@ pub struct Terms<'a> {
     campaigns: IndexMap<&'a str, Metrics, RandomState>,
     /// For each row, the previous row of the same term.
     previous: Vec<u32>,
-    lexicon: IndexSet<Box<str>, RandomState>,
+    pub(super) lexicon: Lexicon,
     /// The words of all terms, end to end.
     pub(super) words: Vec<Word>,
     postings: OnceCell<Postings>,
@@ -59,7 +58,7 @@ impl<'a> Terms<'a> {
             places: Vec::with_capacity(count),
             campaigns: IndexMap::default(),
             previous: Vec::with_capacity(count),
-            lexicon: IndexSet::default(),
+            lexicon: Lexicon::default(),
             words: Vec::with_capacity(4 * count),
             postings: OnceCell::new(),
         };
@@ -78,9 +77,7 @@ impl<'a> Terms<'a> {
     fn add(&mut self, row: Row<'a>, known: &mut HashTable<u32>, hasher: &RandomState) -> u32 {
         let Self { all, lexicon, words, previous, .. } = self;
         let start = words.len();
-        each_stem(row.term(), |word| {
-            words.push(lexicon.get_index_of(word).unwrap_or_else(|| lexicon.insert_full(word.into()).0) as Word);
-        });
+        each_stem(row.term(), |word| words.push(lexicon.intern(word)));
         let span = start as u32..words.len() as u32;
         let words_of = |term: &u32| all.get(*term as usize).map_or(&[][..], |term| slice(words, &term.span));
         let spelt = slice(words, &span);
@@ -130,7 +127,7 @@ impl<'a> Terms<'a> {
         for term in terms {
             self.words_of(term).iter().for_each(|&word| *counts.entry(word).or_default() += term.metrics.clicks);
         }
-        let everywhere = |word| self.holding(&[word]).iter().map(|term| term.metrics.clicks).sum::<f64>();
+        let everywhere = |word| self.holding(&[word]).map(|term| term.metrics.clicks).sum::<f64>();
         let telling =
             counts.into_iter().filter(|&(word, clicks)| clicks > total / 2.0 && clicks > 0.7 * everywhere(word));
         telling.flat_map(|(word, _)| self.phrase(&[word]).words).collect()
@@ -166,10 +163,6 @@ impl<'a> Terms<'a> {
         rows.filter(|(_, (term, _))| self.get(*term).is_some_and(|term| !term.is_brand)).map(|(row, _)| *row)
     }
 
-    pub(super) fn lexicon(&self) -> impl ExactSizeIterator<Item = (Word, &str)> {
-        self.lexicon.iter().enumerate().map(|(word, text)| (word as Word, &**text))
-    }
-
     pub fn campaign_cost(&self, name: &str) -> f64 {
         self.campaigns.get(name).map_or(0.0, |metrics| metrics.cost)
     }
@@ -201,34 +194,28 @@ impl<'a> Terms<'a> {
 
     /// Empty if no term has one of its words.
     pub fn spell(&self, phrase: &Phrase) -> Vec<Word> {
-        let words = phrase.words.iter().map(|word| Some(self.lexicon.get_index_of(word.as_str())? as Word));
+        let words = phrase.words.iter().map(|word| self.lexicon.find(word));
         words.collect::<Option<_>>().unwrap_or_default()
     }
 
     pub fn phrase(&self, words: &[Word]) -> Phrase {
-        let spelt = words.iter().filter_map(|&word| self.lexicon.get_index(word as usize));
-        Phrase { words: spelt.map(ToString::to_string).collect() }
+        Phrase { words: words.iter().map(|&word| self.lexicon.text(word).to_owned()).collect() }
     }
 
     /// The terms in which these words stand, adjacent and in order.
-    pub fn holding(&self, words: &[Word]) -> Vec<&Term> {
-        self.positions(words).into_iter().filter_map(|term| self.get(term)).collect()
+    pub fn holding<'t>(&'t self, words: &[Word]) -> impl Iterator<Item = &'t Term> {
+        self.positions(words).filter_map(|term| self.get(term))
     }
 
     pub fn generic_holding(&self, words: &[Word]) -> Vec<&Term> {
-        self.holding(words).into_iter().filter(|term| !term.is_brand).collect()
+        self.holding(words).filter(|term| !term.is_brand).collect()
     }
 
-    fn positions(&self, words: &[Word]) -> Vec<u32> {
-        if words.is_empty() {
-            return Vec::new();
-        }
-        let postings = self.postings.get_or_init(|| Postings::new(self));
-        let rarest = words.iter().map(|&word| postings.of(word)).min_by_key(|terms| terms.len());
-        let mut found = rarest.unwrap_or_default().to_vec();
-        found.dedup();
-        found.retain(|&term| words.len() == 1 || self.get(term).is_some_and(|term| holds(self.words_of(term), words)));
-        found
+    fn positions(&self, words: &[Word]) -> impl Iterator<Item = u32> {
+        let postings = |&word: &Word| self.postings.get_or_init(|| Postings::new(self)).of(word);
+        let rarest = words.iter().map(postings).min_by_key(|terms| terms.len()).unwrap_or_default();
+        let stands_in = move |&term: &u32| self.get(term).is_some_and(|term| holds(self.words_of(term), words));
+        rarest.iter().copied().dedup().filter(stands_in)
     }
 }
 
@@ -241,7 +228,7 @@ impl Term {
 
 impl Postings {
     fn new(terms: &Terms) -> Self {
-        let mut starts = vec![0_u32; terms.lexicon.len() + 1];
+        let mut starts = vec![0_u32; terms.lexicon.iter().len() + 1];
         terms.words.iter().for_each(|&word| starts.get_mut(word as usize).into_iter().for_each(|count| *count += 1));
         let mut total = 0;
         for start in &mut starts {

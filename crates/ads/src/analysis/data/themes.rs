@@ -3,7 +3,7 @@
 use aho_corasick::AhoCorasick;
 use hashbrown::{HashMap, HashSet};
 
-use super::terms::Word;
+use super::lexicon::Word;
 use super::{Metrics, Term, Terms};
 use crate::analysis::vocabulary::VOCABULARY;
 
@@ -76,14 +76,15 @@ pub struct Themes {
 
 impl Themes {
     pub fn new(terms: &Terms, floor: f64) -> Self {
-        let mut all = Vec::new();
+        let mut all = single_words(terms);
         // For each word of each term: whether the run that starts there can still reach the floor.
-        let mut alive = vec![true; terms.words.len()];
-        pool::<1>(terms, floor, &mut alive, &mut all);
+        let reaches_floor = |&word: &Word| all.get(word as usize).is_some_and(|theme| theme.metrics.cost >= floor);
+        let mut alive: Vec<bool> = terms.words.iter().map(reaches_floor).collect();
         pool::<2>(terms, floor, &mut alive, &mut all);
         pool::<3>(terms, floor, &mut alive, &mut all);
-        all.extend(families(terms).filter(|family| family.terms > 1 && family.metrics.cost >= floor));
-        let numbers = terms.lexicon().filter(|(_, word)| word.bytes().all(|byte| byte.is_ascii_digit()));
+        all.extend(families(terms));
+        all.retain(|theme| theme.terms > 1 && theme.metrics.cost >= floor);
+        let numbers = terms.lexicon.iter().filter(|(_, word)| word.bytes().all(|byte| byte.is_ascii_digit()));
         let stop_words = VOCABULARY.stop_words.iter().flat_map(|word| terms.spell(word)).collect();
         Self { all, stop_words, numbers: numbers.map(|(number, _)| number).collect() }
     }
@@ -123,12 +124,25 @@ impl Themes {
     }
 }
 
+/// In the order of the lexicon.
+fn single_words(terms: &Terms) -> Vec<Theme> {
+    let mut themes: Vec<Theme> = terms.lexicon.iter().map(|(word, _)| Theme::new(&[word], Vec::new())).collect();
+    for term in terms.generic() {
+        let words = terms.words_of(term);
+        for (at, &word) in words.iter().enumerate() {
+            let is_first = !words.iter().take(at).any(|&earlier| earlier == word);
+            themes.get_mut(word as usize).filter(|_| is_first).into_iter().for_each(|theme| theme.add(term));
+        }
+    }
+    themes
+}
+
 /// A word with the longer words that hold it, as `geländer` with `treppengeländer`. This is for small accounts,
 /// in which no spelling has enough clicks alone.
 fn families(terms: &Terms) -> impl Iterator<Item = Theme> {
     let plain = |word: &str| word.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('ß', "ss");
-    let is_small = terms.lexicon().len() <= MAX_WORDS_FOR_FAMILIES;
-    let words = terms.lexicon().filter(|(_, word)| is_small && word.chars().count() >= SHORTEST_ROOT);
+    let is_small = terms.lexicon.iter().len() <= MAX_WORDS_FOR_FAMILIES;
+    let words = terms.lexicon.iter().filter(|(_, word)| is_small && word.chars().count() >= SHORTEST_ROOT);
     let (words, spellings): (Vec<Word>, Vec<String>) = words.map(|(word, text)| (word, plain(text))).unzip();
     let mut relatives = vec![Vec::new(); words.len()];
     if let Ok(roots) = AhoCorasick::new(&spellings) {
@@ -149,7 +163,7 @@ fn families(terms: &Terms) -> impl Iterator<Item = Theme> {
 /// Most runs occur once and cost little, so costs are first added into hashed buckets. A bucket holds at least the
 /// cost of each run in it, and a run costs no more than its parts: what is skipped could not have reached the floor.
 fn pool<const N: usize>(terms: &Terms, floor: f64, alive: &mut [bool], themes: &mut Vec<Theme>) {
-    let bits = (if N == 1 { 1 << 18 } else { terms.words.len() / 2 }).max(2).next_power_of_two().ilog2();
+    let bits = (terms.words.len() / 3).max(2).next_power_of_two().ilog2();
     let bucket = |run: &[Word; N]| {
         let mix =
             |hash: u64, &word: &Word| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -159,7 +173,7 @@ fn pool<const N: usize>(terms: &Terms, floor: f64, alive: &mut [bool], themes: &
     for term in terms.generic() {
         for (at, run) in terms.words_of(term).array_windows::<N>().enumerate() {
             let at = term.span.start as usize + at;
-            let parts_alive = N == 1 || alive.get(at..at + 2) == Some(&[true, true]);
+            let parts_alive = alive.get(at..at + 2) == Some(&[true, true]);
             alive.get_mut(at).into_iter().for_each(|alive| *alive = parts_alive);
             if parts_alive && let Some(cost) = buckets.get_mut(bucket(run)) {
                 *cost += term.metrics.cost as f32;
@@ -169,7 +183,6 @@ fn pool<const N: usize>(terms: &Terms, floor: f64, alive: &mut [bool], themes: &
     // The margin is for the rounding of short floats.
     let bucket_floor = (0.99 * floor) as f32;
     let mut positions = HashMap::<[Word; N], u32>::new();
-    let mut found: Vec<Theme> = Vec::new();
     for term in terms.generic() {
         let words = terms.words_of(term);
         for (at, run) in words.array_windows::<N>().enumerate() {
@@ -179,11 +192,10 @@ fn pool<const N: usize>(terms: &Terms, floor: f64, alive: &mut [bool], themes: &
                 continue;
             }
             let position = *positions.entry(*run).or_insert_with(|| {
-                found.push(Theme::new(run, Vec::new()));
-                found.len() as u32 - 1
+                themes.push(Theme::new(run, Vec::new()));
+                themes.len() as u32 - 1
             });
-            found.get_mut(position as usize).into_iter().for_each(|theme| theme.add(term));
+            themes.get_mut(position as usize).into_iter().for_each(|theme| theme.add(term));
         }
     }
-    themes.extend(found.into_iter().filter(|theme| theme.terms > 1 && theme.metrics.cost >= floor));
 }

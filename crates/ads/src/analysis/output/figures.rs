@@ -1,13 +1,13 @@
 //! Turns a finding's placeholders into figures that cite the analysis.
 
 use dudufu_evidence::{CheckedItem, Figure, Item, Span};
-use dudufu_text::Lang;
+use dudufu_text::{Lang, say};
 use indexmap::IndexMap;
 
 use super::grid::decimal;
 use super::{FINDING, FINDINGS, ROWS, ROWS_OF};
 use crate::analysis::Words;
-use crate::analysis::finding::{Finding, Unit, Value};
+use crate::analysis::finding::{Finding, Unit, Value, in_all};
 use crate::table::col;
 
 /// Stands where a figure cannot be had, such as the cost per conversion of what never converted.
@@ -38,11 +38,19 @@ impl Binder<'_, '_> {
             Span::Text(text) => text.to_owned(),
             Span::Figure(name) => match self.phrase(name) {
                 Some(phrase) => self.write(&phrase),
-                None if self.is_known(name) => self.bind(name),
+                None if self.is_known(name) => self.bind(name) + &self.length_of(name),
                 None => UNKNOWN.to_owned(),
             },
         });
         spans.collect()
+    }
+
+    /// What follows a list that was cut short. Where it can, the count opens to the whole list.
+    fn length_of(&mut self, list: &str) -> String {
+        let count = in_all(list);
+        let Some(length) = self.number(&count) else { return String::new() };
+        let count = self.bind(if self.number("listed_rows") == Some(length) { "listed_rows" } else { &count });
+        say!(self.lang, " and others ({count} in all)", " 等（共 {count} 个）")
     }
 
     fn phrase(&self, name: &str) -> Option<String> {

@@ -70,7 +70,7 @@ fn each_check_runs_and_stays_quiet_without_its_fault() {
 fn a_check_without_its_data_is_listed_with_what_it_needs() {
     let report = audit(&run([terms("")]));
     let gap = report.0.not_checked.iter().find(|gap| gap.check.as_deref() == Some("N1")).unwrap();
-    assert_eq!(gap.needs, "The Negative keywords report");
+    assert_eq!(gap.needs, "Add the Negative keywords report to check");
     assert!(report.text().contains("No waste is proven"));
 }
 

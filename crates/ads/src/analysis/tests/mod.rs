@@ -3,6 +3,7 @@ mod combining;
 mod inquiries;
 mod negatives;
 mod simulated;
+mod themes;
 
 use dudufu_evidence::{CheckedItem, Column, Currency, Draft, Numbers, Origin, Source, Table, check};
 use dudufu_text::Lang;

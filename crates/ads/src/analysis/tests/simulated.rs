@@ -80,7 +80,9 @@ fn planted_waste_is_blocked_and_no_converting_term_is() {
         assert!(!terms.iter().any(|term| term.conversions > 0 && is_blocked(term, &negatives)), "seed {seed}");
     }
     let least = shares.iter().copied().fold(1.0, f64::min);
-    println!("the least share of planted spend blocked in {} accounts: {least}", shares.len());
+    let (mean, short) =
+        (shares.iter().sum::<f64>() / shares.len() as f64, shares.iter().filter(|&&it| it < 0.9).count());
+    println!("planted spend blocked in {} accounts: mean {mean}, least {least}, under 90% in {short}", shares.len());
     assert!(least >= 0.9);
 }
 
