@@ -1,11 +1,13 @@
 //! The search terms of a project's earlier runs, so that a small account gathers enough clicks for proof.
 
+use std::collections::HashSet;
+
 use dudufu_evidence::{About, Source};
 use dudufu_workflow::{Error, Run, Status, Store};
 use jiff::ToSpan;
 
 use crate::export::Period;
-use crate::table::Kind;
+use crate::table::{Kind, col};
 
 /// The detail that marks a source as an earlier run's.
 const REMEMBERED: &str = "remembered";
@@ -22,6 +24,10 @@ fn is_own_terms(about: &About) -> bool {
     about.kind.as_deref() == Some(Kind::SearchTerms.name()) && !about.details.contains_key(REMEMBERED)
 }
 
+fn campaigns_of(source: &Source) -> impl Iterator<Item = &str> {
+    source.table().and_then(|table| table.texts(col::CAMPAIGN)).into_iter().flat_map(|names| names.values())
+}
+
 pub async fn search_terms(store: &Store, run: &Run) -> Result<Vec<Source>, Error> {
     // Runs without a project share one name, though they may be of different accounts.
     let Some(project) = &run.project else { return Ok(Vec::new()) };
@@ -29,6 +35,7 @@ pub async fn search_terms(store: &Store, run: &Run) -> Result<Vec<Source>, Error
     let own = run.sources.values().map(|source| &source.about).filter(|about| is_own_terms(about));
     let Some(Period { start, .. }) = own.map(Period::of).min().flatten() else { return Ok(Vec::new()) };
     let oldest = start.saturating_sub(MAX_AGE_DAYS.days());
+    let campaigns: HashSet<&str> = run.sources.values().flat_map(campaigns_of).collect();
 
     let (mut sources, mut taken) = (Vec::new(), Vec::<Period>::new());
     for summary in store.list(Some(&project.name), Some(MAX_RUNS_READ)).await? {
@@ -47,6 +54,10 @@ pub async fn search_terms(store: &Store, run: &Run) -> Result<Vec<Source>, Error
             let is_earlier = |period: &Period| period.end < start && period.start >= oldest;
             let Some(period) = Period::of(&record.about).filter(is_earlier).filter(is_free) else { continue };
             let mut source = store.source(&archive, &record.hash, &record.about).await?;
+            // A project may be the default one, and so be given another account's export by mistake.
+            if !campaigns.is_empty() && !campaigns_of(&source).any(|name| campaigns.contains(name)) {
+                continue;
+            }
             source.about.name = format!("{} ({} – {})", source.about.name, period.start, period.end);
             source.about.details.insert(REMEMBERED.to_owned(), archive.id.clone());
             sources.push(source);

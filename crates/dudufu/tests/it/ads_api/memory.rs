@@ -48,6 +48,16 @@ fn runs_without_a_project_are_not_added_up() {
 }
 
 #[test]
+fn another_accounts_export_is_not_added_up() {
+    let (agency, project) = (Agency::new(), ["--project", "harbour"]);
+    month(&agency, "March", &project);
+    let other = std::fs::read_to_string(agency.sandbox.path().join("terms.csv")).unwrap();
+    agency.sandbox.write("other.csv", other.replace("March", "April").replace("Boilers", "Tents"));
+    let archive = agency.task("Audit this account", &["--input", "other.csv"]).exits(0).json();
+    assert!(!archive["sources"].to_string().contains("remembered"));
+}
+
+#[test]
 fn a_declined_suggestion_is_not_made_again_until_it_is_forgotten() {
     let agency = Agency::new();
     let number = blocked(&agency.audit(), "diy").unwrap().to_string();
