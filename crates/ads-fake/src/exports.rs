@@ -43,11 +43,6 @@ const CAMPAIGNS: Columns = &[
     ("Search lost IS (budget)", "metrics.search_budget_lost_impression_share"),
     ("Search lost IS (rank)", "metrics.search_rank_lost_impression_share"),
 ];
-const NEGATIVES: Columns = &[
-    ("Negative keyword", "campaign_criterion.keyword.text"),
-    ("Campaign", "campaign.name"),
-    ("Match type", "campaign_criterion.keyword.match_type"),
-];
 
 impl Account {
     /// File names and their CSV, for the ninety days that ended a week before yesterday.
@@ -55,18 +50,12 @@ impl Account {
         let (start, end) = (today() - 97.days(), today() - 8.days());
         let dates = format!("segments.date BETWEEN '{start}' AND '{end}'");
         let reports = [
-            ("Search terms report", TERMS, METRICS, format!("search_term_view WHERE {dates}")),
-            ("Search keyword report", KEYWORDS, METRICS, format!("keyword_view WHERE {dates}")),
-            ("Campaign report", CAMPAIGNS, METRICS, format!("campaign WHERE {dates}")),
-            (
-                "Negative keyword report",
-                NEGATIVES,
-                &[],
-                "campaign_criterion WHERE campaign_criterion.negative = TRUE".to_owned(),
-            ),
+            ("Search terms report", TERMS, format!("search_term_view WHERE {dates}")),
+            ("Search keyword report", KEYWORDS, format!("keyword_view WHERE {dates}")),
+            ("Campaign report", CAMPAIGNS, format!("campaign WHERE {dates}")),
         ];
-        let export = |(title, own, metrics, from): (&str, Columns, Columns, String)| {
-            let (headers, fields): (Vec<_>, Vec<_>) = own.iter().chain(metrics).copied().unzip();
+        let export = |(title, own, from): (&str, Columns, String)| {
+            let (headers, fields): (Vec<_>, Vec<_>) = own.iter().chain(METRICS).copied().unzip();
             let rows =
                 Query::parse(&format!("SELECT {} FROM {from}", fields.join(", "))).and_then(|query| query.answer(self));
             let lines =
@@ -77,7 +66,21 @@ impl Account {
                 [title.to_owned(), period, headers.join(",")].into_iter().chain(lines).join("\n") + "\n",
             )
         };
-        reports.into_iter().map(export).collect()
+        reports.into_iter().map(export).chain([("Negative keyword report.csv".to_owned(), self.negatives())]).collect()
+    }
+
+    /// The site lists a campaign's own negatives, and the names of its lists.
+    fn negatives(&self) -> String {
+        let name = |resource: &Value| self.resources[resource.as_str().unwrap()]["name"].as_str().unwrap();
+        let own = self.all("campaignCriterion").filter(|criterion| criterion["negative"] == true).map(|criterion| {
+            let (text, kind) = (criterion["keyword"]["text"].as_str().unwrap(), &criterion["keyword"]["matchType"]);
+            format!("{text},Keyword,{},Campaign,{}\n", name(&criterion["campaign"]), cell("match_type", kind))
+        });
+        let lists = self
+            .all("campaignSharedSet")
+            .map(|link| format!("{},List,{},Campaign, --\n", name(&link["sharedSet"]), name(&link["campaign"])));
+        "Negative keyword,Keyword or list,Campaign,Level,Match type\n".to_owned()
+            + &own.chain(lists).collect::<String>()
     }
 }
 

@@ -72,7 +72,9 @@ async fn execute(stage: &Stage) -> Result<(), AgentError> {
     stage.progress(run.lang.pick("running the checks", "正在运行检查"));
     let (tool, arguments) = inquiry(&run);
     let mut draft = drafted(stage.call(tool, &arguments).await?)?;
-    draft.items.extend(memory::report(stage).await);
+    let place = if run.triage.job == Job::FollowUp { 0 } else { draft.items.len() };
+    let since = memory::report(stage).await;
+    draft.items.splice(place..place, since);
     stage.progress(run.lang.pick("checking every figure", "正在核对每个数字"));
     stage.call("submit_draft", &draft).await?;
     Ok(())

@@ -4,12 +4,13 @@ use hashbrown::HashSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
+use super::repairs::{Repairs, verdict, written};
 use super::{Check, Outcome, SHOWN, check, listed};
 use crate::analysis::data::{Account, Entity, place_label};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::needs::{Needs, require};
-use crate::change::{Ad, Change};
-use crate::rules::{Field, Rules, Violation};
+use crate::change::Change;
+use crate::rules::{Field, Violation};
 use crate::table::{Kind, col};
 
 pub const CHECKS: &[Check] = &[
@@ -78,11 +79,8 @@ fn disapproved<'a>(account: &Account<'a>) -> Outcome<'a> {
         [col::APPROVAL, col::SERVING].iter().any(|column| account.knows(Kind::Ads, column)),
         Needs::report(Kind::Ads),
     )?;
-    let status = |ad: &Entity| {
-        [col::APPROVAL, col::SERVING, col::SERVING_REASONS].map(|column| ad.text(column)).join(" ").to_lowercase()
-    };
-    let (refused, rest): (Vec<_>, Vec<_>) = ads.into_iter().partition(|ad| status(ad).contains("disapproved"));
-    let limited = rest.into_iter().filter(|ad| status(ad).contains("limited")).collect_vec();
+    let (refused, rest): (Vec<_>, Vec<_>) = ads.into_iter().partition(|ad| verdict(ad).contains("disapproved"));
+    let limited = rest.into_iter().filter(|ad| verdict(ad).contains("limited")).collect_vec();
     let with_reasons = |finding: Finding<'a>, ads: &[&Entity]| {
         let reasons =
             ads.iter().map(|ad| ad.text(col::SERVING_REASONS)).filter(|reason| !reason.is_empty()).collect_vec();
@@ -108,15 +106,22 @@ fn disapproved<'a>(account: &Account<'a>) -> Outcome<'a> {
 }
 
 fn thin<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let mut ads = responsive_ads(account)?;
+    let (all, rules) = (responsive_ads(account)?, account.brief.rules());
     let shows_descriptions = account.knows(Kind::Ads, col::DESCRIPTIONS[0]);
-    ads.retain(|ad| {
+    let (ads, full): (Vec<&Entity>, Vec<&Entity>) = all.iter().partition(|ad| {
         ad.text(col::AD_STRENGTH) == "poor"
             || ad.lines(&col::HEADLINES).len() < MIN_HEADLINES
             || (shows_descriptions && ad.lines(&col::DESCRIPTIONS).len() < MIN_DESCRIPTIONS)
     });
+    let (mender, served) = (Repairs::new(&rules, &all), full.iter().map(|ad| ad.place()).collect::<HashSet<_>>());
+    let unserved = ads.iter().filter(|ad| !served.contains(&ad.place())).unique_by(|ad| ad.place());
+    let companions = unserved.filter_map(|ad| mender.companion(ad));
+    let companions =
+        companions.filter(|ad| ad.headlines.len() >= MIN_HEADLINES && ad.descriptions.len() >= MIN_DESCRIPTIONS);
+    let changes = companions.take(SHOWN).map(Change::AddAd).collect_vec();
     Ok(listed(account, &ads, 0.05, |finding| {
         finding
+            .changes(changes)
             .count("least_headlines", MIN_HEADLINES as f64)
             .count("least_descriptions", MIN_DESCRIPTIONS as f64)
             .says(
@@ -131,7 +136,9 @@ fn against_rules<'a>(account: &Account<'a>) -> Outcome<'a> {
     let rules = account.brief.rules();
     let mut faults = indexmap::IndexMap::<String, (Violation, Vec<&Entity>)>::new();
     let mut repairs = indexmap::IndexMap::<String, Vec<Change>>::new();
-    for entity in responsive_ads(account)? {
+    let ads = responsive_ads(account)?;
+    let mender = Repairs::new(&rules, &ads);
+    for entity in ads {
         let ad = written(entity);
         let fields =
             [(Field::Headline, &ad.headlines), (Field::Description, &ad.descriptions), (Field::Path, &ad.paths)];
@@ -140,7 +147,7 @@ fn against_rules<'a>(account: &Account<'a>) -> Outcome<'a> {
         let violations = rules.copy(&lines.chain(url).collect_vec()).into_iter();
         let violations = violations.unique_by(|it| (it.text.clone(), it.needs_person)).collect_vec();
         if let Some(first) = violations.iter().find(|violation| !violation.needs_person) {
-            repairs.entry(first.message.clone()).or_default().extend(repair(&rules, entity, &violations));
+            repairs.entry(first.message.clone()).or_default().extend(mender.replace(entity));
         }
         for violation in violations {
             faults.entry(violation.message.clone()).or_insert((violation, Vec::new())).1.push(entity);
@@ -157,34 +164,6 @@ fn against_rules<'a>(account: &Account<'a>) -> Outcome<'a> {
     };
     let faults = faults.into_values().sorted_by_key(|(violation, _)| violation.needs_person);
     Ok(faults.take(2 * SHOWN).flat_map(finding).collect())
-}
-
-fn written(ad: &Entity) -> Ad {
-    Ad {
-        campaign: ad.campaign().to_owned(),
-        ad_group: ad.ad_group().to_owned(),
-        headlines: ad.lines(&col::HEADLINES),
-        descriptions: ad.lines(&col::DESCRIPTIONS),
-        final_url: ad.text(col::FINAL_URL).to_owned(),
-        paths: ad.lines(&[col::PATH_1, col::PATH_2]),
-    }
-}
-
-/// Replaces an ad that Google has refused with the same ad less its faulty lines, if that is still a whole ad.
-fn repair(rules: &Rules, entity: &Entity, violations: &[Violation]) -> Vec<Change> {
-    let (old, mut new) = (written(entity), written(entity));
-    for lines in [&mut new.headlines, &mut new.descriptions, &mut new.paths] {
-        lines.retain(|line| !violations.iter().any(|violation| violation.text == *line));
-    }
-    let is_refused =
-        [col::APPROVAL, col::SERVING, col::SERVING_REASONS].iter().any(|it| entity.text(it).contains("disapproved"));
-    if !is_refused || old.campaign.is_empty() || old.ad_group.is_empty() || !rules.ad(&new).is_empty() {
-        return Vec::new();
-    }
-    vec![
-        Change::PauseAd { campaign: old.campaign, ad_group: old.ad_group, headlines: old.headlines },
-        Change::AddAd(new),
-    ]
 }
 
 fn few_assets<'a>(account: &Account<'a>) -> Outcome<'a> {

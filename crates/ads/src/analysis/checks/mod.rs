@@ -10,6 +10,7 @@ mod measurement;
 mod negatives;
 mod prices;
 mod proof;
+mod repairs;
 mod routing;
 mod settings;
 mod waste;

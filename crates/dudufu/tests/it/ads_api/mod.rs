@@ -5,6 +5,7 @@ mod interrupted;
 mod memory;
 mod reading;
 mod signing_in;
+mod tasks;
 
 use dudufu_ads_fake::{ACCOUNT, Fake};
 use serde_json::{Value, json};

@@ -24,7 +24,9 @@ fn the_api_and_the_exports_give_the_same_findings() {
 
     // Only the API has the settings, the ads and the days, and their findings compete for the first five actions.
     let gaps = exported["deliverable"]["not_checked"].as_array().unwrap();
-    let is_shared = |item: &&Value| item["check"].is_string() && item["show"] != "action" && gaps.iter().all(|gap| gap["check"] != item["check"]);
+    let is_shared = |item: &&Value| {
+        item["check"].is_string() && item["show"] != "action" && gaps.iter().all(|gap| gap["check"] != item["check"])
+    };
     let findings = |archive| -> BTreeSet<String> {
         items(archive)
             .filter(is_shared)
