@@ -99,9 +99,13 @@ impl Fake {
         Ok(Self { address, state, _runtime: runtime })
     }
 
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
     /// The table of `dudufu.toml` that points at this server.
     pub fn configuration(&self) -> String {
-        let url = format!("http://{}", self.address);
+        let url = self.url();
         format!("[google_ads]\nbase_url = \"{url}/v26\"\ntoken_url = \"{url}/token\"\nauth_url = \"{url}/consent\"\n")
     }
 

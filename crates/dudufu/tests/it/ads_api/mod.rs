@@ -1,11 +1,14 @@
 //! A Google Ads account from end to end, against the fake of the API.
 
 mod apply;
+mod fake;
 mod interrupted;
 mod memory;
 mod reading;
 mod signing_in;
 mod tasks;
+
+use std::path::PathBuf;
 
 use dudufu_ads_fake::{ACCOUNT, Fake};
 use serde_json::{Value, json};
@@ -27,11 +30,8 @@ impl Agency {
     }
 
     fn trading_in(currency: &str) -> Self {
-        let types = Some(repository("../shared/data/google-ads/v26_types.json")).filter(|file| file.exists());
-        if types.is_none() {
-            eprintln!("skipped: the check against Google's types, since ../shared/data is absent");
-        }
-        let agency = Self { fake: Fake::start(0, currency, types.as_deref()).unwrap(), sandbox: Sandbox::new() };
+        let agency =
+            Self { fake: Fake::start(0, currency, google_types().as_deref()).unwrap(), sandbox: Sandbox::new() };
         agency.configure("");
         agency.sandbox.write(".dudufu/google-ads.json", Fake::credentials());
         agency.register("");
@@ -105,6 +105,14 @@ impl Drop for Agency {
         let mistakes = self.fake.mistakes();
         assert!(mistakes.is_empty() || std::thread::panicking(), "{mistakes:#?}");
     }
+}
+
+fn google_types() -> Option<PathBuf> {
+    let file = Some(repository("../shared/data/google-ads/v26_types.json")).filter(|file| file.exists());
+    if file.is_none() {
+        eprintln!("skipped: the check against Google's types, since ../shared/data is absent");
+    }
+    file
 }
 
 /// An item whose amounts are proposed figures.
