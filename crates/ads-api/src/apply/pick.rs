@@ -141,6 +141,21 @@ impl Listing {
         Memory::update(ledger, &self.project, keep).await?;
         Ok(picked)
     }
+
+    /// Has the project remember that its owner took these back by hand.
+    pub async fn mark_undone(&self, ledger: &Ledger, pick: &Pick, date: Date) -> Result<Vec<&Listed>, Error> {
+        let mut picked = self.pick(Direction::Undo, pick)?;
+        picked.retain(|listed| listed.progress.is_applied());
+        let keep = |memory: &mut Memory| {
+            for listed in &picked {
+                if let Some(record) = memory.record(&self.run, listed.number).cloned() {
+                    memory.keep(Record { state: State::Undone, date, ..record });
+                }
+            }
+        };
+        Memory::update(ledger, &self.project, keep).await?;
+        Ok(picked)
+    }
 }
 
 async fn held(ledger: &Ledger, run: &str) -> Result<HashMap<usize, CallId>, Error> {

@@ -33,15 +33,9 @@ pub enum Command {
         reason: Option<String>,
     },
     /// Record changes of a run that you made by hand or with Google Ads Editor
-    Applied {
-        /// A run's id, its beginning, or `last`
-        id: String,
-        /// [default: all that are not declined]
-        numbers: Option<Numbers>,
-        /// The day you made them [default: today]
-        #[arg(long, value_name = "DATE")]
-        on: Option<Date>,
-    },
+    Applied(ByHand),
+    /// Record changes of a run that you took back by hand
+    Undone(ByHand),
     /// Let a negative keyword pass the guards, though it blocks a search that converted, a keyword or the brand
     #[command(after_help = "Example:\n  dudufu memory override jobs --reason \"those leads were applicants\"")]
     Override {
@@ -65,6 +59,17 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+pub struct ByHand {
+    /// A run's id, its beginning, or `last`
+    id: String,
+    /// As `dudufu apply ID --list` numbers them [default: all that are not declined]
+    numbers: Option<Numbers>,
+    /// The day you did it [default: today]
+    #[arg(long, value_name = "DATE")]
+    on: Option<Date>,
+}
+
+#[derive(clap::Args)]
 pub struct Project {
     /// [default: the one that a run would take]
     #[arg(long)]
@@ -82,10 +87,15 @@ impl Command {
                 let declined = listing.decline(ledger, &pick(Some(numbers)), reason.as_deref()).await?;
                 confirm(listing.lang.pick("Declined:", "已拒绝："), &declined, context)
             }
-            Self::Applied { id, numbers, on } => {
+            Self::Applied(ByHand { id, numbers, on }) => {
                 let listing = Listing::of(ledger, &id, context.lang).await?;
                 let applied = listing.mark_applied(ledger, &pick(numbers), on.unwrap_or(today)).await?;
                 confirm(listing.lang.pick("Recorded as applied:", "已记为已应用："), &applied, context)
+            }
+            Self::Undone(ByHand { id, numbers, on }) => {
+                let listing = Listing::of(ledger, &id, context.lang).await?;
+                let undone = listing.mark_undone(ledger, &pick(numbers), on.unwrap_or(today)).await?;
+                confirm(listing.lang.pick("Recorded as undone:", "已记为已撤销："), &undone, context)
             }
             Self::Override { text, match_type, campaign, reason, project } => {
                 let negative = Change::AddNegative(Negative { text, match_type, campaign, ad_group: None });

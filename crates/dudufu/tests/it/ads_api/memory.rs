@@ -36,6 +36,9 @@ fn periods_add_up_to_proof_and_never_count_twice() {
     assert_eq!(blocked(&june, "gasket"), None);
     assert!(june["deliverable"].to_string().contains("shows no cause"));
     agency.run(&["runs", "verify", "last"]).exits(0);
+
+    agency.run(&["memory", "undone", may["id"].as_str().unwrap()]).exits(0);
+    assert!(blocked(&month(&agency, "June", &project), "gasket").is_some());
 }
 
 #[test]
