@@ -4,6 +4,9 @@ use std::time::Duration;
 
 /// The body of a REST or MCP request, and one line of MCP over standard input.
 pub const MAX_REQUEST_BYTES: usize = 4 * 1024 * 1024;
+/// All bodies in memory at once, not counting small ones, which are always read.
+pub const MAX_LARGE_BODIES_BYTES: usize = 128 * 1024 * 1024;
+pub const SMALL_BODY_BYTES: usize = 32 * 1024;
 /// A request's line and headers, which leaves room for a token with many claims.
 pub const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// The words of a search for tools.

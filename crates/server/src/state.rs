@@ -58,6 +58,7 @@ impl State {
         let code = match problem.status {
             StatusCode::FORBIDDEN => Code::WrongRoute,
             StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge,
+            StatusCode::SERVICE_UNAVAILABLE => Code::Unavailable,
             _ => Code::InvalidArguments,
         };
         let reply = self.gateway.refuse(caller, tool, Refusal::new(code, problem.message));
