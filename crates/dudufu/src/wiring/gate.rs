@@ -89,11 +89,20 @@ fn compile(config: &Config, approvals: ApprovalRules, secret: Secrets) -> anyhow
 
 fn report_gaps(setup: &Setup) {
     let mut errors = setup.diagnostics().iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
-    errors.by_ref().take(SHOWN_DIAGNOSTICS).for_each(|error| notice(format_args!("warning: left out: {error}")));
+    errors.by_ref().take(SHOWN_DIAGNOSTICS).for_each(|error| warn(format_args!("left out: {error}")));
     if let more @ 1.. = errors.count() {
-        notice(format_args!("warning: {more} more errors\nhint: `dudufu lint` lists them all"));
+        warn(format_args!("{more} more errors\nhint: `dudufu lint` lists them all"));
     }
-    setup.warnings().iter().for_each(|warning| notice(format_args!("warning: {warning}")));
+    setup.warnings().iter().for_each(warn);
+}
+
+/// A server's standard error is its log, which a program may be reading.
+fn warn(warning: impl std::fmt::Display) {
+    if tracing::enabled!(tracing::Level::ERROR) {
+        tracing::warn!("{warning}");
+    } else {
+        notice(format_args!("warning: {warning}"));
+    }
 }
 
 fn credential(auth: gate::Auth, secret: Secrets) -> anyhow::Result<Credential> {

@@ -1,7 +1,7 @@
 //! Accepts connections, within the limits, until told to stop.
 
 use std::convert::Infallible;
-use std::io::Write;
+use std::io::{self, Write};
 use std::pin::pin;
 use std::time::Duration;
 
@@ -30,9 +30,8 @@ pub(crate) async fn accept_until<F>(
 ) where
     F: Future<Output = Result<Response, Infallible>> + Send + 'static,
 {
-    // Each client may need a connection upstream too, and the usual soft limit is 1,024 files.
-    if let Err(error) = rlimit::increase_nofile_limit(3 * MAX_CONNECTIONS as u64) {
-        tracing::warn!(%error, "cannot raise the limit on open files");
+    if let Err(error) = make_room(&listener) {
+        tracing::warn!(%error, "the system may allow fewer than {MAX_CONNECTIONS} connections");
     }
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_header_size(MAX_HEAD_BYTES);
@@ -65,6 +64,13 @@ pub(crate) async fn accept_until<F>(
     if tokio::time::timeout(SHUTDOWN_GRACE, graceful.shutdown()).await.is_err() {
         tracing::warn!("closing connections that did not finish in time");
     }
+}
+
+/// The usual limits are 1,024 open files, and 128 connections waiting to be accepted.
+fn make_room(listener: &TcpListener) -> io::Result<()> {
+    // Each client may need a connection upstream too.
+    rlimit::increase_nofile_limit(3 * MAX_CONNECTIONS as u64)?;
+    socket2::SockRef::from(listener).listen(MAX_CONNECTIONS as i32)
 }
 
 /// A new socket's buffer is empty, so this never waits.

@@ -106,12 +106,8 @@ async fn serve_runs(context: &Context) -> anyhow::Result<()> {
     let config = context.config()?;
     let gateway = wiring::gate::builtin_gateway(&config).await?;
     let (input, output) = stdio_pipes();
-    let served = tokio::select! {
-        served = dudufu_server::serve_host(wiring::runs::host(&config, gateway.clone())?, input, output) => served,
-        () = signals::stop()? => Ok(()),
-    };
-    gateway.drain().await;
-    served.context("the MCP session failed")
+    let host = wiring::runs::host(&config, gateway.clone())?;
+    until_stopped(&gateway, dudufu_server::serve_host(host, input, output)).await
 }
 
 async fn serve_stdio(context: &Context, route: String) -> anyhow::Result<()> {
@@ -123,10 +119,14 @@ async fn serve_stdio(context: &Context, route: String) -> anyhow::Result<()> {
         None => Arc::new(Caller { id: format!("stdio:{route}"), route, subject: None, run: None }),
     };
     let (input, output) = stdio_pipes();
+    until_stopped(&running.gateway, running.server.serve_lines(caller, key, input, output)).await
+}
+
+async fn until_stopped(gateway: &Gateway, session: impl Future<Output = std::io::Result<()>>) -> anyhow::Result<()> {
     let served = tokio::select! {
-        served = running.server.serve_lines(caller, key, input, output) => served,
+        served = session => served,
         () = signals::stop()? => Ok(()),
     };
-    running.gateway.drain().await;
+    gateway.drain().await;
     served.context("the MCP session failed")
 }

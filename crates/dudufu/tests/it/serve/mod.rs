@@ -57,10 +57,10 @@ impl Serving {
         serving
     }
 
-    /// Waits for the next record with this message.
+    /// Waits for the next record whose message starts so.
     fn logs(&mut self, message: &str) -> Value {
         let mut records = self.log.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        records.find(|record| record["message"] == message).unwrap()
+        records.find(|record| record["message"].as_str().unwrap().starts_with(message)).unwrap()
     }
 
     async fn post(&self, path: &str, key: &str, body: &'static str) -> reqwest::Result<Value> {
@@ -112,6 +112,12 @@ async fn edits_load_whole_or_not_at_all() {
     edit(&sandbox, "dudufu.toml", "/path", "");
     serving.logs("reloaded the configuration");
     assert_eq!(serving.call(&agent, "create_refund", REFUND).await["status"], "done");
+
+    // A mistyped rule must not leave the tool open under the old one.
+    edit(&sandbox, "shop.yaml", "param: amount", "param: amout");
+    assert!(serving.logs("left out")["message"].as_str().unwrap().contains("amout"));
+    serving.logs("reloaded the configuration");
+    assert_eq!(serving.call(&agent, "create_refund", REFUND).await["status"], "refused");
 }
 
 #[cfg(unix)]
