@@ -8,6 +8,7 @@ mod check;
 mod console;
 mod contracts;
 mod exports;
+mod fuzz;
 mod gate;
 mod research;
 mod runs;
