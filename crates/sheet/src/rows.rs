@@ -7,7 +7,9 @@ use csv::StringRecord;
 use crate::{Error, MAX_COLUMNS, Sheet};
 
 /// Large enough that starting a part costs nothing, small enough to keep all cores busy.
-const PART_BYTES: usize = 4 << 20;
+const PART_BYTES: usize = 1 << 20;
+/// Keeps a file of blank lines from reserving more memory than a real one of its size.
+const SHORTEST_ROW_BYTES: usize = 64;
 
 pub struct Rows<'a> {
     sheet: &'a Sheet<'a>,
@@ -35,14 +37,17 @@ impl Sheet<'_> {
     }
 
     /// The rows from `start` on, cut at line ends that no quoted cell spans.
-    pub fn parts(&self, mut start: usize) -> Vec<Rows<'_>> {
-        let mut parts = Vec::new();
-        while start < self.text.len() {
-            let end = start + part_length(self.bytes(start..self.text.len()));
-            parts.push(self.rows_in(start..end));
-            start = end;
-        }
-        parts
+    pub fn parts(&self, mut start: usize) -> impl Iterator<Item = Rows<'_>> {
+        std::iter::from_fn(move || {
+            let span = start..start + part_length(self.bytes(start..self.text.len()));
+            start = span.end;
+            (!span.is_empty()).then(|| self.rows_in(span))
+        })
+    }
+
+    /// About how many rows there are, to make room for them.
+    pub fn lines(&self) -> usize {
+        memchr::memchr_iter(b'\n', self.text.as_bytes()).count().min(self.text.len() / SHORTEST_ROW_BYTES)
     }
 
     fn rows_in(&self, span: Range<usize>) -> Rows<'_> {
@@ -173,9 +178,9 @@ mod tests {
     #[test]
     fn parts_never_cut_a_quoted_cell() {
         let row = format!("1,\"{}\"\n", "line\n".repeat(30_001));
-        let text = row.repeat(40);
+        let text = row.repeat(10);
         let sheets = crate::open(text.as_bytes()).unwrap();
-        let parts = sheets[0].parts(0);
+        let parts: Vec<_> = sheets[0].parts(0).collect();
         assert_eq!(parts.len(), 2);
         assert_eq!(parts[1].span.start % row.len(), 0);
     }

@@ -2,12 +2,15 @@
 
 use dudufu_evidence::{NumberBuilder, TextBuilder};
 use dudufu_sheet::{Notation, Row, Rows, Sheet};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::error::{Cause, Problem};
 use super::header::{Field, Header};
 use super::numbers::{NumberReader, is_missing};
 use crate::table::{VOCABULARY, col, spelling};
+
+const PARTS_IN_A_WAVE: usize = 16;
 
 /// Columns that say what a row is about. A totals row leaves them empty, but for its label.
 const NAMING: [&str; 14] = [
@@ -61,18 +64,21 @@ pub fn read(sheet: &Sheet, header: &Header) -> Result<Body, Cause> {
 
 fn read_in(sheet: &Sheet, header: &Header, notation: Notation) -> Result<Body, Cause> {
     let read = |rows| read_part(rows, header, notation);
-    let parts: Vec<_> = match sheet.parts(header.end) {
-        parts if parts.len() > 1 => parts.into_par_iter().map(read).collect(),
-        parts => parts.into_iter().map(read).collect(),
-    };
-    let (mut rows, mut totals) = (Cells::new(header, notation), Cells::new(header, notation));
-    for part in parts {
-        let (more_rows, more_totals) = part?;
-        if !rows.append(more_rows)? {
-            // Only a reading from the top can name the row.
-            read(sheet.rows_from(header.end))?;
+    let (mut rows, mut totals) = (Cells::new(header, notation, sheet.lines()), Cells::new(header, notation, 0));
+    // A wave's memory serves the next, so the parts of a large file never all exist at once.
+    for wave in &sheet.parts(header.end).chunks(PARTS_IN_A_WAVE) {
+        let parts: Vec<_> = match wave.collect::<Vec<_>>() {
+            wave if wave.len() > 1 => wave.into_par_iter().map(read).collect(),
+            wave => wave.into_iter().map(read).collect(),
+        };
+        for part in parts {
+            let (more_rows, more_totals) = part?;
+            if !rows.append(more_rows)? {
+                // Only a reading from the top can name the row.
+                read(sheet.rows_from(header.end))?;
+            }
+            totals.append(more_totals)?;
         }
-        totals.append(more_totals)?;
     }
     Ok(Body { rows, totals: (!totals.labels.is_empty()).then_some(totals) })
 }
@@ -80,7 +86,7 @@ fn read_in(sheet: &Sheet, header: &Header, notation: Notation) -> Result<Body, C
 fn read_part(mut part: Rows, header: &Header, notation: Notation) -> Result<(Cells, Cells), Cause> {
     let naming: Vec<&Field> =
         NAMING.iter().filter_map(|column| header.fields.iter().find(|field| field.is(column))).collect();
-    let (mut rows, mut totals) = (Cells::new(header, notation), Cells::new(header, notation));
+    let (mut rows, mut totals) = (Cells::new(header, notation, 0), Cells::new(header, notation, 0));
     while let Some(row) = part.next_row()? {
         let mut names = naming.iter().map(|field| row.cell(field.index)).filter(|cell| !is_missing(cell));
         let (first, second) = (names.next(), names.next());
@@ -124,9 +130,9 @@ fn totals_label(cell: &str, others_are_empty: bool) -> Option<&str> {
 }
 
 impl Cells {
-    fn new(header: &Header, notation: Notation) -> Self {
+    fn new(header: &Header, notation: Notation, rows: usize) -> Self {
         let builder = |field: &Field| match field.holds.is_number() {
-            true => Builder::Number(NumberBuilder::new()),
+            true => Builder::Number(NumberBuilder::with_capacity(rows)),
             false if field.is(col::SEARCH_TERM) => Builder::Text(TextBuilder::plain()),
             false => Builder::Text(TextBuilder::coded()),
         };
