@@ -46,7 +46,7 @@ fn export_as_typed(sheet: &Sheet, headers: &Headers) -> Result<Option<dudufu_evi
     match body::read(sheet, &header).and_then(|body| values::table(sheet, &header, body.rows)) {
         // With no period above it, it may be anybody's table with a `Campaign` and a `Cost`.
         Err(Cause::Cell { .. }) if header.period.is_none() => Ok(None),
-        table => table.map(Some),
+        table => table.map(|table| Some(table.with_numbers_in_text())),
     }
 }
 
