@@ -1,8 +1,8 @@
 //! Validation errors as corrections that a model can make. No message repeats a value, which may be secret.
 
+use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::paths::LocationSegment;
-use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 use super::{Invalid, Problem};
@@ -12,9 +12,12 @@ use crate::wire::{Input, Wire};
 const MAX_PROBLEMS: usize = 8;
 const MAX_LISTED_VALUES: usize = 30;
 
-pub fn errors(validator: &Validator, value: &Value, wire: &Wire) -> Invalid {
+pub fn errors(errors: &[ValidationError<'_>], wire: &Wire) -> Invalid {
+    if errors.is_empty() {
+        return Invalid::at("", "do not fit the schema, and are too large or deeply nested to say where: send less");
+    }
     let mut problems = Vec::new();
-    for problem in validator.iter_errors(value).take(MAX_PROBLEMS).flat_map(|error| explain(&error, wire)) {
+    for problem in errors.iter().take(MAX_PROBLEMS).flat_map(|error| explain(error, wire)) {
         if problems.len() < MAX_PROBLEMS && !problems.contains(&problem) {
             problems.push(problem);
         }

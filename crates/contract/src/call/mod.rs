@@ -9,13 +9,12 @@ use std::fmt;
 use std::sync::LazyLock;
 
 pub use encode::Request;
-use jsonschema::Validator;
 pub(crate) use parse::within_limits;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::schema::{self, Shape};
+use crate::schema::{Rules, Shape};
 use crate::wire::Origin;
 use crate::{Tool, hash};
 
@@ -43,9 +42,9 @@ pub struct Problem {
 
 #[derive(Debug)]
 pub(crate) struct Checker {
-    arguments: Validator,
+    arguments: Rules,
     /// Only for a body with rules that span its properties.
-    body: Option<Validator>,
+    body: Option<Rules>,
 }
 
 impl Tool {
@@ -60,22 +59,19 @@ impl Tool {
         let checker =
             self.checker().map_err(|_| Invalid::at("", "cannot be checked, as the tool's schema is unusable"))?;
         self.resolve_aliases(&mut value)?;
-        if !checker.arguments.is_valid(&value) {
-            return Err(explain::errors(&checker.arguments, &value, &self.wire));
-        }
+        self.check(&checker.arguments, &value)?;
         let Value::Object(mut values) = value else { return Err(Invalid::at("", "must be one JSON object")) };
         let encoded = encode::prepare(&self.wire, &mut values)?;
-        if let Some(validator) = &checker.body
-            && let Some(body) = encode::body(&self.wire, &values).map(|body| serde_json::json!(body))
-            && !validator.is_valid(&body)
+        if let Some(rules) = &checker.body
+            && let Some(body) = encode::body(&self.wire, &values)
         {
-            return Err(explain::errors(validator, &body, &self.wire));
+            self.check(rules, &serde_json::json!(body))?;
         }
         Ok(Arguments { values: values.into(), encoded })
     }
 
     pub(crate) fn checker(&self) -> Result<&Checker, &String> {
-        let build = |schema| schema::validator(&schema::for_validation(schema, &self.definitions));
+        let build = |schema| Rules::new(schema, &self.definitions);
         let checker = self.derived.checker.get_or_init(|| {
             let body = self.wire.body.as_ref().filter(|body| {
                 let shape = Shape::of(&body.schema, &self.definitions);
@@ -88,6 +84,14 @@ impl Tool {
             Ok(Checker { arguments: build(self.flat_schema(|input| &input.name).into())?, body })
         });
         checker.as_ref()
+    }
+
+    fn check(&self, rules: &Rules, value: &Value) -> Result<(), Invalid> {
+        if rules.accept(value) {
+            Ok(())
+        } else {
+            Err(explain::errors(&rules.errors(value, &self.definitions), &self.wire))
+        }
     }
 
     fn resolve_aliases(&self, arguments: &mut Value) -> Result<(), Invalid> {

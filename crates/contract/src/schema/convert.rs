@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::keyword::{ANNOTATIONS, Holds, applies_in_place, holds};
-use super::{Library, Types};
+use super::{Library, Rules, Types};
 use crate::call::within_limits;
 use crate::limits::MAX_PATTERN_BYTES;
 use crate::{Error, Node};
@@ -131,7 +131,7 @@ impl Library<'_> {
                 "shorten it",
             ));
         }
-        super::validator(&json!({ "pattern": pattern })).map_err(|_| {
+        Rules::new(json!({ "pattern": pattern }), &self.definitions).map_err(|_| {
             let hint = "write it as an ECMA-262 regular expression, with smaller repeat counts if it has large ones";
             node.error(CODE, format!("the pattern `{pattern}` cannot be compiled"), hint)
         })?;

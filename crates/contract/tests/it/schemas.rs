@@ -156,7 +156,6 @@ fn a_long_chain_of_definitions_does_not_overflow_the_stack() {
 }
 
 #[test]
-#[ignore = "exponential"]
 fn a_fault_deep_in_recursive_alternatives_is_found_quickly() {
     let variant =
         |name: &str| json!({"type": "object", "properties": {"next": refer("Tree"), name: {"type": "string"}}});

@@ -1,0 +1,79 @@
+//! A schema ready to check values.
+
+use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
+use serde_json::{Number, Value};
+
+use super::keyword::{applies_in_place, subschemas};
+use super::{Definitions, for_validation};
+use crate::limits::MAX_PATTERN_STEPS;
+
+/// Checking is linear, but listing errors visits every alternative at every level, which recursion makes
+/// exponential. These bound the visits spent on listing all errors, and on finding the first.
+const MAX_VISITS_FOR_ALL: usize = 20_000;
+const MAX_VISITS_FOR_FIRST: usize = 400_000;
+
+#[derive(Debug)]
+pub struct Rules {
+    validator: Validator,
+    schema: Value,
+}
+
+impl Rules {
+    pub fn new(schema: Value, definitions: &Definitions) -> Result<Self, String> {
+        let options = jsonschema::options()
+            .with_draft(Draft::Draft202012)
+            .should_validate_formats(true)
+            .with_number_format("int32", |number| is_between(number, i32::MIN.into(), i32::MAX.into()))
+            .with_number_format("int64", |number| is_between(number, i64::MIN, i64::MAX))
+            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MAX_PATTERN_STEPS));
+        let validator =
+            options.build(&for_validation(schema.clone(), definitions)).map_err(|error| error.to_string())?;
+        Ok(Self { validator, schema })
+    }
+
+    pub fn accept(&self, value: &Value) -> bool {
+        self.validator.is_valid(value)
+    }
+
+    /// As many of a refused value's errors as can be found cheaply, which may be none.
+    pub fn errors<'a>(&'a self, value: &'a Value, definitions: &Definitions) -> Vec<ValidationError<'a>> {
+        match self.visits(value, definitions) {
+            ..=MAX_VISITS_FOR_ALL => self.validator.iter_errors(value).collect(),
+            visits if visits <= MAX_VISITS_FOR_FIRST => self.validator.validate(value).err().into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// An upper bound on the pairs of subschema and value that listing errors visits, counted up to the limit.
+    fn visits(&self, value: &Value, definitions: &Definitions) -> usize {
+        let (mut pending, mut visited) = (vec![(&self.schema, value)], 0);
+        while let Some((schema, value)) = pending.pop() {
+            visited += 1;
+            pending.extend(definitions.target(schema).map(|target| (target, value)));
+            let named = schema.get("properties");
+            let properties = value.as_object().into_iter().flatten();
+            pending.extend(properties.clone().filter_map(|(name, value)| Some((named?.get(name)?, value))));
+            for (keyword, below) in subschemas(schema).into_iter().filter(|(keyword, _)| *keyword != "properties") {
+                let items = value.as_array().into_iter().flatten();
+                let others = properties.clone().filter(|(name, _)| named.and_then(|named| named.get(name)).is_none());
+                match keyword {
+                    _ if applies_in_place(keyword) => pending.push((below, value)),
+                    "patternProperties" => pending.extend(properties.clone().map(|(_, part)| (below, part))),
+                    _ => pending.extend(items.chain(others.map(|(_, part)| part)).map(|part| (below, part))),
+                }
+            }
+            if visited + pending.len() > MAX_VISITS_FOR_FIRST {
+                return usize::MAX;
+            }
+        }
+        visited
+    }
+}
+
+fn is_between(number: &Number, least: i64, most: i64) -> bool {
+    let compare = |bound: i64| dudufu_policy::exact::compare(number, &bound.into());
+    number.as_i64().map_or_else(
+        || compare(least).zip(compare(most)).is_some_and(|(low, high)| low.is_ge() && high.is_le()),
+        |number| (least..=most).contains(&number),
+    )
+}
