@@ -49,9 +49,7 @@ impl Route {
     }
 
     fn findings(&self, tool: &Tool) -> Vec<&Diagnostic> {
-        let is_about =
-            |finding: &&Diagnostic| finding.operation.as_deref().is_some_and(|operation| operation == tool.name);
-        self.findings.iter().filter(is_about).collect()
+        self.findings.iter().filter(|finding| finding.tool.as_ref() == Some(&tool.name)).collect()
     }
 }
 

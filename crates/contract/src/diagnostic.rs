@@ -10,6 +10,8 @@ pub struct Diagnostic {
     pub severity: Severity,
     /// The `operationId`, or else the method and path.
     pub operation: Option<String>,
+    /// The name that the operation has, or would have, as a tool.
+    pub tool: Option<String>,
     #[serde(flatten)]
     pub place: Place,
     pub message: String,
@@ -44,11 +46,17 @@ impl Place {
 
     pub fn warning(self, code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
         let (message, hint) = (message.into(), hint.into());
-        Diagnostic { code, severity: Severity::Warning, operation: None, place: self, message, hint }
+        Diagnostic { code, severity: Severity::Warning, operation: None, tool: None, place: self, message, hint }
     }
 
     pub(crate) fn error(self, code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Error {
         Error(Box::new(Diagnostic { severity: Severity::Error, ..self.warning(code, message, hint) }))
+    }
+}
+
+impl Diagnostic {
+    pub fn about(self, operation: &str, tool: &str) -> Self {
+        Self { operation: Some(operation.to_owned()), tool: Some(tool.to_owned()), ..self }
     }
 }
 

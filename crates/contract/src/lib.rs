@@ -21,6 +21,7 @@ mod wire;
 pub use annotate::Annotations;
 pub use call::{Arguments, Invalid, Problem, Request};
 pub use catalog::Catalog;
+pub use compile::operation::tool_name;
 pub use compile::{Compiled, DECLARATION, Declared, Review};
 pub use diagnostic::{Diagnostic, Error, Place, Severity};
 pub use document::Document;

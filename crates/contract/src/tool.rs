@@ -58,6 +58,10 @@ impl Tool {
         self.wire.inputs.iter().map(|input| (input.name.as_str(), self.wire.shape(input, &self.definitions)))
     }
 
+    pub fn requires(&self, argument: &str) -> bool {
+        self.wire.input(argument).is_some_and(|input| input.required)
+    }
+
     /// A hex hash of all that decides or shapes a call, without prose. Built on first use.
     pub fn fingerprint(&self) -> &str {
         self.derived.fingerprint.get_or_init(|| {

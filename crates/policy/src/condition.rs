@@ -46,8 +46,12 @@ impl Condition {
             [] => Some(arguments),
             _ => lookup(arguments, parents.iter().map(String::as_str)).and_then(Value::as_object),
         };
-        let default = self.default.as_ref().filter(|_| self.test != Test::Exists);
-        self.test.evaluate(parent.and_then(|parent| parent.get(name).or(default)))
+        parent.map_or_else(|| self.test.evaluate(None), |parent| self.evaluate_input(parent.get(name)))
+    }
+
+    /// As `evaluate`, given the input's own value, or that it was left out of its parent.
+    pub fn evaluate_input(&self, value: Option<&Value>) -> Option<bool> {
+        self.test.evaluate(value.or(self.default.as_ref().filter(|_| self.test != Test::Exists)))
     }
 }
 

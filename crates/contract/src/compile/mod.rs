@@ -51,7 +51,7 @@ impl Document {
         review.operations.retain(|Declared { id, tool, node, .. }| {
             let Err(reason) = tool.checker() else { return true };
             let error = node.error("invalid-schema", format!("the input schema is unusable: {reason}"), "correct it");
-            review.diagnostics.push(Diagnostic { operation: Some(id.clone()), ..*error.0 });
+            review.diagnostics.push(error.0.about(id, &tool.name));
             false
         });
         review
@@ -69,7 +69,9 @@ impl Document {
                 Ok(tool) => tools.extend(tool.map(|tool| (operation, tool))),
                 Err(error) => found.push(*error.0),
             }
-            diagnostics.extend(found.into_iter().map(|found| Diagnostic { operation: Some(operation.id()), ..found }));
+            diagnostics.extend(
+                found.into_iter().map(|found| found.about(&operation.id(), &operation.tool_name(&self.prefix))),
+            );
         }
         remove_namesakes(&mut tools, &mut diagnostics);
         if let Some(fault) = self.fault() {
@@ -140,7 +142,7 @@ fn remove_namesakes(tools: &mut Vec<(&Operation, Tool)>, diagnostics: &mut Vec<D
             let node = operation.node.get("operationId").unwrap_or(&operation.node);
             let message = format!("another operation also becomes the tool `{}`", tool.name);
             let error = node.error("duplicate-name", message, "give each its own `operationId`");
-            diagnostics.push(Diagnostic { operation: Some(operation.id()), ..*error.0 });
+            diagnostics.push(error.0.about(&operation.id(), &tool.name));
         }
         is_unique
     });

@@ -68,28 +68,32 @@ fn misplaced(node: &Node) -> Option<Diagnostic> {
     Some(node.get(DECLARATION)?.place().warning("misplaced-declaration", message, "put it on each operation"))
 }
 
+/// An `operationId` in the characters that every MCP client and model API takes.
+pub fn tool_name(operation_id: &str) -> String {
+    let mut name = operation_id.replace(is_refused_in_names, "_");
+    if name.len() > MAX_NAME_BYTES {
+        let mark = format!("_{:.8}", blake3::hash(name.as_bytes()).to_hex().as_str());
+        name.truncate(MAX_NAME_BYTES - mark.len());
+        name += &mark;
+    }
+    name
+}
+
+fn is_refused_in_names(character: char) -> bool {
+    !character.is_ascii_alphanumeric() && !matches!(character, '_' | '-')
+}
+
 impl Operation {
     pub fn id(&self) -> String {
         self.node.str_at("operationId").map_or_else(|| format!("{} {}", self.method, self.path), String::from)
     }
 
-    /// The `operationId` in the characters that every MCP client and model API takes.
     pub fn tool_name(&self, prefix: &str) -> String {
-        let is_refused = |character: char| !character.is_ascii_alphanumeric() && !matches!(character, '_' | '-');
-        let name = match self.node.str_at("operationId").filter(|id| !id.is_empty()) {
-            Some(id) => id.into_owned(),
-            None => {
-                let words = self.path.split(is_refused).filter(|word| !word.is_empty());
-                words.fold(self.method.as_str().to_lowercase(), |name, word| name + "_" + word)
-            }
-        };
-        let mut name = [prefix, &name].concat().replace(is_refused, "_");
-        if name.len() > MAX_NAME_BYTES {
-            let mark = format!("_{:.8}", blake3::hash(name.as_bytes()).to_hex().as_str());
-            name.truncate(MAX_NAME_BYTES - mark.len());
-            name += &mark;
-        }
-        name
+        let id = self.node.str_at("operationId").filter(|id| !id.is_empty()).map(String::from).unwrap_or_else(|| {
+            let words = self.path.split(is_refused_in_names).filter(|word| !word.is_empty());
+            words.fold(self.method.as_str().to_lowercase(), |name, word| name + "_" + word)
+        });
+        tool_name(&[prefix, &id].concat())
     }
 
     /// The nearest server's URL with its variables at their defaults, unless it is relative.

@@ -35,6 +35,6 @@ impl dudufu_console::Wiring for Configured {
     }
 
     fn findings(&self) -> anyhow::Result<Vec<Diagnostic>> {
-        Ok(wiring::gate::setup_without_secrets(&self.context.config()?)?.diagnostics().to_vec())
+        Ok(dudufu_guidance::lint(&wiring::contracts::documents(&self.context.config()?)?).diagnostics)
     }
 }

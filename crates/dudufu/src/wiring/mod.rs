@@ -2,6 +2,7 @@
 
 pub mod ads;
 pub mod console;
+pub mod contracts;
 pub mod gate;
 pub mod research;
 pub mod runs;

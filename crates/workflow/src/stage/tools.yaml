@@ -25,6 +25,7 @@ paths:
   /submit_evidence:
     post:
       operationId: submit_evidence
+      x-dudufu-allow: [write-as-read]  # It changes only the run that calls it.
       summary: End the research and hand in the collected sources
       description: >-
         Every source that your tool calls returned goes to the Executor, so an empty object is enough.
@@ -59,6 +60,7 @@ paths:
   /submit_draft:
     post:
       operationId: submit_draft
+      x-dudufu-allow: [write-as-read]  # It changes only the run that calls it.
       summary: Hand in the deliverable as a list of sourced items
       description: >-
         Code computes every figure and checks every quote. The result lists each item that was left out, with the
@@ -77,6 +79,7 @@ paths:
   /submit_review:
     post:
       operationId: submit_review
+      x-dudufu-allow: [write-as-read]  # It changes only the run that calls it.
       summary: End the review with your objections, or with none
       description: Each objection sends the work back. An empty list adds nothing to what code has found.
       x-agent-capability:

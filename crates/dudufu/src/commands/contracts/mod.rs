@@ -1,13 +1,67 @@
 //! `dudufu lint`, `annotate`, `diff` and `tools`.
 
+mod diff;
+mod lint;
+mod tools;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use dudufu_contract::Document;
+
 use crate::context::Context;
-use crate::output::Exit;
+use crate::output::{Exit, print, print_json};
+use crate::wiring;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Check an OpenAPI description's declarations and guidance
+    #[command(after_help = "Example:\n  dudufu lint shop.yaml --overlay shop.acc.yaml --deny-warnings")]
+    Lint(lint::Lint),
+    /// Write an overlay that declares every operation of an API
+    #[command(after_help = "Example:\n  dudufu annotate shop.yaml > shop.acc.yaml")]
+    Annotate {
+        /// An OpenAPI 3.0 or 3.1 description, in JSON or YAML
+        file: PathBuf,
+        /// Overlays to apply first, so that only what they leave undeclared is written
+        #[arg(long = "overlay", value_name = "FILE")]
+        overlays: Vec<PathBuf>,
+        /// Enable writes too, each held for approval
+        #[arg(long)]
+        enable_writes: bool,
+    },
+    /// Show what became more permissive between two versions of a description
+    #[command(after_help = "Example:\n  dudufu diff <(git show main:shop.yaml) shop.yaml")]
+    Diff(diff::Diff),
+    /// Find tools, read what a model is shown, and measure how well they are found
+    #[command(subcommand)]
+    Tools(tools::Command),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        match self {
+            Self::Lint(lint) => lint.run(context),
+            Self::Annotate { file, overlays, enable_writes } => {
+                let overlay = Document::open(&file, &overlays)?.annotate(enable_writes)?;
+                if context.json { print_json(&overlay.to_json()) } else { print(overlay) }?;
+                Ok(Exit::Success)
+            }
+            Self::Diff(diff) => diff.run(context),
+            Self::Tools(command) => command.run(context),
+        }
     }
+}
+
+/// The description that was named, or else those of the configuration.
+fn documents(context: &Context, file: Option<&Path>, overlays: &[PathBuf]) -> anyhow::Result<Vec<Document>> {
+    if let Some(file) = file {
+        return Ok(vec![Document::open(file, overlays)?]);
+    }
+    let config = context.config()?;
+    ensure!(
+        !config.apis.is_empty(),
+        "no API is configured\nhint: name a description, or add one under [apis] in dudufu.toml"
+    );
+    Ok(wiring::contracts::documents(&config)?)
 }

@@ -1,0 +1,54 @@
+//! `dudufu diff`.
+
+use std::path::{Path, PathBuf};
+
+use dudufu_contract::{Document, Review, Severity};
+use dudufu_guidance::Effect;
+use serde_json::json;
+
+use crate::context::Context;
+use crate::output::{Exit, notice, print, print_json};
+
+#[derive(clap::Args)]
+pub struct Diff {
+    old: PathBuf,
+    new: PathBuf,
+    /// An overlay for both versions; may be repeated
+    #[arg(long = "overlay", value_name = "FILE")]
+    overlays: Vec<PathBuf>,
+    /// An overlay for the old version only
+    #[arg(long = "old-overlay", value_name = "FILE")]
+    old_overlays: Vec<PathBuf>,
+    /// An overlay for the new version only
+    #[arg(long = "new-overlay", value_name = "FILE")]
+    new_overlays: Vec<PathBuf>,
+}
+
+impl Diff {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let (old, new) = (self.review(&self.old, &self.old_overlays)?, self.review(&self.new, &self.new_overlays)?);
+        let changes = dudufu_guidance::diff(&old, &new);
+        let widens = changes.iter().any(|change| change.effect == Effect::Widening);
+        if context.json {
+            print_json(&json!({ "widens": widens, "changes": changes }))?;
+        } else {
+            for group in changes.chunk_by(|left, right| left.effect == right.effect) {
+                group.iter().take(1).try_for_each(|first| print(format_args!("{}:", first.effect)))?;
+                group
+                    .iter()
+                    .try_for_each(|change| print(format_args!("  {}: {}", change.operation, change.message)))?;
+            }
+            if !widens {
+                print("Nothing became more permissive.")?;
+            }
+        }
+        Ok(Exit::success_if(!widens))
+    }
+
+    fn review(&self, file: &Path, own_overlays: &[PathBuf]) -> anyhow::Result<Review> {
+        let review = Document::open(file, &[&self.overlays, own_overlays].concat())?.review();
+        let errors = review.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
+        errors.for_each(|error| notice(format_args!("warning: left out: {error}")));
+        Ok(review)
+    }
+}

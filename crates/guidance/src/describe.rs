@@ -1,0 +1,79 @@
+//! What a model reads about a tool.
+
+use dudufu_contract::Tool;
+use dudufu_text::is_hidden;
+
+use crate::lint::sensitive_value;
+use crate::prose::{sentences, shortened, without_links};
+
+/// Claude Code cuts a description at 2 KB.
+const MAX_BYTES: usize = 2_000;
+pub const MAX_GUIDANCE_BYTES: usize = 600;
+const MAX_NATIVE_BYTES: usize = 1_200;
+pub const MAX_EXAMPLES: usize = 3;
+const MAX_EXAMPLE_BYTES: usize = 700;
+const MAX_HEADLINE_BYTES: usize = 160;
+
+/// What a model reads about a tool: its native text and guidance, under 2 KB.
+pub fn describe(tool: &Tool) -> String {
+    let labelled = [("When to use", &tool.guidance.when_to_use), ("Returns", &tool.guidance.returns)];
+    let guidance = labelled.into_iter().filter_map(|(label, text)| {
+        let text = Some(plain(text.as_deref()?)).filter(|text| !text.is_empty())?;
+        Some(format!("{label}: {}", shortened(&text, MAX_GUIDANCE_BYTES)))
+    });
+    let mut lines: Vec<String> = guidance.chain(approval(tool)).collect();
+    let length = |lines: &[String]| lines.iter().map(|line| line.len() + 1).sum::<usize>();
+    let room = MAX_BYTES.saturating_sub(length(&lines)).min(MAX_NATIVE_BYTES);
+    lines.insert(0, shortened(&native(tool), room).into_owned());
+
+    let sound =
+        tool.guidance.examples.iter().filter(|example| {
+            tool.validate_value((*example).clone()).is_ok() && sensitive_value(example, tool).is_none()
+        });
+    for example in
+        sound.map(ToString::to_string).filter(|example| example.len() <= MAX_EXAMPLE_BYTES).take(MAX_EXAMPLES)
+    {
+        let line = format!("Example arguments (an illustration, not defaults): {}", visible(&example));
+        if length(&lines) + line.len() <= MAX_BYTES {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
+}
+
+/// One line about a tool, for a list of search results.
+pub fn headline(tool: &Tool) -> String {
+    shortened(sentences(&native(tool)).first().map_or("", String::as_str), MAX_HEADLINE_BYTES).into_owned()
+}
+
+/// The summary and the description, without saying the same twice.
+fn native(tool: &Tool) -> String {
+    let [summary, description] =
+        [&tool.summary, &tool.description].map(|text| plain(text.as_deref().unwrap_or_default()));
+    let title = summary.trim_end_matches(['.', '。']);
+    let text = match description.as_str() {
+        "" if summary.is_empty() => format!("{} {}", tool.method, tool.path),
+        "" => summary,
+        _ if description.starts_with(title) => description,
+        _ => format!("{title}. {description}"),
+    };
+    if tool.deprecated { format!("(Deprecated) {text}") } else { text }
+}
+
+/// Made from the declaration, so that a model is not surprised by a held call. It names no threshold to duck under.
+fn approval(tool: &Tool) -> Option<String> {
+    let calls = match (tool.governance.always_holds(), tool.governance.conditions()) {
+        (true, _) => "Every call waits",
+        (false, []) => return None,
+        (false, _) => "Some calls wait",
+    };
+    Some(format!("{calls} for a person's approval before running."))
+}
+
+fn plain(text: &str) -> String {
+    visible(&without_links(text).split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn visible(text: &str) -> String {
+    text.replace(is_hidden, "")
+}

@@ -1,0 +1,103 @@
+//! What changed between two versions of a contract, with what became more permissive set apart.
+
+mod governance;
+mod inputs;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use dudufu_contract::{Declared, Review, Tool};
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Change {
+    pub effect: Effect,
+    pub operation: String,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    /// An agent can do something that it could not, or with less oversight.
+    Widening,
+    Narrowing,
+    Other,
+    Wording,
+}
+
+/// Widenings first. Operations are matched by method and path, so renaming one hides nothing.
+pub fn diff(old: &Review, new: &Review) -> Vec<Change> {
+    let (old, new) = (enabled(old), enabled(new));
+    let mut changes = Vec::new();
+    let mut add = |declared: &Declared, found: Vec<(Effect, String)>| {
+        changes.extend(found.into_iter().map(|(effect, message)| Change {
+            effect,
+            operation: declared.id.clone(),
+            message,
+        }));
+    };
+    for (key, declared) in &new {
+        let tool = &declared.tool;
+        let found = old.get(key).map(|before| compare(&before.tool, tool)).unwrap_or_else(|| {
+            let message = format!("newly enabled: {} {} in scope `{}`", tool.method, tool.path, tool.governance.scope);
+            vec![(Effect::Widening, message)]
+        });
+        add(declared, found);
+    }
+    for (_, declared) in old.iter().filter(|(key, _)| !new.contains_key(*key)) {
+        add(declared, vec![(Effect::Narrowing, "no longer exposed".to_owned())]);
+    }
+    changes.sort_by_key(|change| change.effect);
+    changes
+}
+
+fn enabled(review: &Review) -> BTreeMap<(&str, &str), &Declared> {
+    let enabled = review.operations.iter().filter(|declared| declared.tool.governance.enabled);
+    enabled.map(|declared| ((declared.tool.path.as_str(), declared.tool.method.as_str()), declared)).collect()
+}
+
+fn compare(old: &Tool, new: &Tool) -> Vec<(Effect, String)> {
+    let mut found = Vec::new();
+    if old.fingerprint() != new.fingerprint() {
+        found.extend(governance::changes(old, new));
+        found.extend(inputs::changes(old, new));
+        if found.is_empty() {
+            found.push((Effect::Other, "its rules, schema or encoding are written differently".to_owned()));
+        }
+    }
+    if old.name != new.name {
+        found.push((Effect::Other, format!("renamed from `{}`", old.name)));
+    }
+    let labels =
+        |tool: &Tool| Vec::from_iter(tool.governance.conditions().iter().filter_map(|rule| rule.label.clone()));
+    let reworded = [
+        ("summary", old.summary != new.summary),
+        ("description", old.description != new.description),
+        ("guidance", old.guidance != new.guidance),
+        ("approval prompt", old.governance.prompt != new.governance.prompt || labels(old) != labels(new)),
+        ("argument descriptions", old.fingerprint() == new.fingerprint() && old.input_schema() != new.input_schema()),
+    ];
+    let reworded: Vec<_> = reworded.into_iter().filter_map(|(part, differs)| differs.then_some(part)).collect();
+    if !reworded.is_empty() {
+        found.push((Effect::Wording, format!("reworded: {}", reworded.join(", "))));
+    }
+    found
+}
+
+impl Effect {
+    fn widening_if(is_looser: bool) -> Self {
+        if is_looser { Self::Widening } else { Self::Narrowing }
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Widening => "More permissive",
+            Self::Narrowing => "Stricter",
+            Self::Other => "Other changes",
+            Self::Wording => "Wording",
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! The patterns and words of `data/lint.toml`.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
+
+use foldhash::HashSet;
+use regex::{Captures, Regex};
+use serde::{Deserialize, Deserializer};
+
+use crate::prose::words;
+
+#[expect(clippy::expect_used, reason = "the file is embedded, and every test of the lint reads it")]
+pub static VOCABULARY: LazyLock<Vocabulary> =
+    LazyLock::new(|| toml::from_str(include_str!("../../data/lint.toml")).expect("data/lint.toml is valid"));
+
+/// Each field is explained beside its entry in the file.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Vocabulary {
+    terms: BTreeMap<String, String>,
+    pub words: Words,
+
+    pub reported: Rule,
+    pub upstream_check: Rule,
+    pub approval: Rule,
+    pub subject: Rule,
+    pub role: Rule,
+    pub tenant: Rule,
+    pub rate: Rule,
+    pub hours: Rule,
+    pub amount: Rule,
+    pub conditional: Rule,
+    pub directive: Rule,
+    pub injection: Rule,
+    pub role_tag: Rule,
+
+    pub claims_no_change: Rule,
+    pub claims_repeatable: Rule,
+    pub claims_no_approval: Rule,
+    pub claims_no_subject: Rule,
+    pub purpose: Rule,
+    pub named: Rule,
+    pub called_optional: Rule,
+    pub promise: Rule,
+    pub aside: Rule,
+    pub denial: Rule,
+
+    pub credential: Rule,
+    pub secret_name: Rule,
+    pub placeholder: Rule,
+    pub email: Rule,
+    pub reserved_domain: Rule,
+    pub personal_number: Rule,
+    pub card: Rule,
+    pub dangerous: Rule,
+    pub everything: Rule,
+    pub override_name: Rule,
+    pub money_name: Rule,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Words {
+    pub reading: Stems,
+    pub creating: Stems,
+    pub deleting: Stems,
+    pub changing: Stems,
+    pub filler: Stems,
+    pub types: Stems,
+    pub schema: Stems,
+    pub versions: Stems,
+    pub vague: Stems,
+    pub same: Vec<Stems>,
+    pub fields: Vec<Stems>,
+}
+
+/// A list of words, held as their stems.
+pub struct Stems(HashSet<String>);
+
+impl<'de> Deserialize<'de> for Stems {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let stem = |word| words(word).into_iter().map(|part| part.stem).collect();
+        Ok(Self(String::deserialize(deserializer)?.split(' ').map(stem).collect()))
+    }
+}
+
+impl Stems {
+    pub fn contains(&self, stem: &str) -> bool {
+        self.0.contains(stem)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+}
+
+/// Compiled when first used, so that describing a tool pays only for the few that it needs.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    any: Vec<String>,
+    #[serde(default)]
+    unless: Vec<String>,
+    #[serde(skip)]
+    compiled: [OnceLock<Regex>; 2],
+}
+
+impl Rule {
+    pub fn matches(&self, text: &str) -> bool {
+        self.any().is_match(text) && !self.is_excused(text)
+    }
+
+    /// What each match's group captured.
+    pub fn captures<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let group = |captures: Captures<'t>| Some(captures.iter().skip(1).flatten().next()?.as_str());
+        if self.matches(text) { self.any().captures_iter(text).filter_map(group).collect() } else { Vec::new() }
+    }
+
+    pub fn remove_from<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.any().replace_all(text, "")
+    }
+
+    fn any(&self) -> &Regex {
+        let [any, _] = &self.compiled;
+        any.get_or_init(|| compile(&self.any))
+    }
+
+    fn is_excused(&self, text: &str) -> bool {
+        let [_, unless] = &self.compiled;
+        !self.unless.is_empty() && unless.get_or_init(|| compile(&self.unless)).is_match(text)
+    }
+}
+
+#[expect(clippy::expect_used, reason = "the patterns are embedded, and the lint's tests reach each of them")]
+fn compile(patterns: &[String]) -> Regex {
+    let mut pattern = format!("(?:{})", patterns.join(")|(?:"));
+    // Terms use other terms, one level down.
+    for (name, term) in VOCABULARY.terms.iter().chain(&VOCABULARY.terms) {
+        pattern = pattern.replace(&format!("<{name}>"), &format!("(?:{term})"));
+    }
+    for count in 1..=9 {
+        pattern = pattern.replace(&format!("<..{count}>"), &format!("(?:[!-~]+ ){{0,{count}}}?"));
+    }
+    // An ASCII boundary is faster, and also falls between a Latin word and a Chinese one.
+    Regex::new(&pattern.replace(r"\b", r"(?-u:\b)")).expect("the patterns of data/lint.toml are valid")
+}

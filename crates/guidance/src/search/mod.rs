@@ -1,0 +1,109 @@
+//! Finding a tool from a request in plain words, with no model.
+
+mod eval;
+mod terms;
+
+use std::sync::Arc;
+
+use dudufu_contract::Tool;
+use dudufu_text::rank::{self, Tuning};
+pub use eval::{BadQueries, Evaluation};
+use http::Method;
+use serde_json::Value;
+use terms::each_term;
+
+use crate::prose::{shortened, without_links};
+
+const TUNING: Tuning = Tuning { saturation: 1.3, length_penalty: 0.7 };
+/// The rest of a longer query is not read.
+const MAX_QUERY_BYTES: usize = 4_000;
+
+/// A search index over tools. Build it on the first search, and keep it.
+pub struct Index {
+    tools: Vec<Arc<Tool>>,
+    terms: rank::Index,
+}
+
+pub struct Query<'a> {
+    /// With no text, tools come in the order of the index.
+    pub text: &'a str,
+    /// Only tools that carry every one of these context tags.
+    pub context: &'a [String],
+    pub limit: usize,
+}
+
+pub struct Hit<'a> {
+    pub tool: &'a Arc<Tool>,
+    pub score: f32,
+}
+
+impl Index {
+    pub fn new(tools: impl IntoIterator<Item = Arc<Tool>>) -> Self {
+        let tools: Vec<_> = tools.into_iter().collect();
+        let mut builder = rank::Builder::default();
+        for tool in &tools {
+            let mut document = builder.document();
+            each_field(tool, |text, weight| each_term(&without_links(text), |term, _| document.add(term, weight)));
+        }
+        Self { tools, terms: builder.build(TUNING) }
+    }
+
+    /// The best matches first, among the tools that are `visible` to the caller.
+    pub fn search(&self, query: &Query<'_>, visible: impl Fn(&Tool) -> bool) -> Vec<Hit<'_>> {
+        let is_candidate = |tool: &Arc<Tool>| {
+            let carries = |wanted: &String| tool.guidance.context.iter().any(|tag| tag.eq_ignore_ascii_case(wanted));
+            query.context.iter().all(carries) && visible(tool)
+        };
+        let text = shortened(query.text.trim(), MAX_QUERY_BYTES);
+        if text.is_empty() {
+            let listed = self.tools.iter().filter(|tool| is_candidate(tool));
+            return listed.take(query.limit).map(|tool| Hit { tool, score: 0.0 }).collect();
+        }
+        let mut terms = Vec::new();
+        each_term(&text, |term, weight| terms.push((term.to_owned(), weight)));
+        terms.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        terms.dedup_by(|left, right| left.0 == right.0);
+        let mut scores = self.terms.scores(terms);
+        let best = scores.iter().copied().fold(1.0, f32::max);
+        for (score, tool) in scores.iter_mut().zip(&self.tools) {
+            if tool.name.eq_ignore_ascii_case(&text) {
+                *score = 2.0 * best;
+            } else if tool.deprecated {
+                *score *= 0.8;
+            }
+        }
+        let hits = rank::best(&scores, query.limit, |index| self.tools.get(index).is_some_and(is_candidate));
+        hits.into_iter().filter_map(|hit| Some(Hit { tool: self.tools.get(hit.document)?, score: hit.score })).collect()
+    }
+}
+
+/// Each text of a tool, with how much a word in it counts.
+fn each_field(tool: &Tool, mut visit: impl FnMut(&str, f32)) {
+    let description = tool.description.as_deref().unwrap_or_default();
+    let (opening, details) = description.split_once("\n\n").unwrap_or((description, ""));
+    let action = match tool.method {
+        Method::GET => "read",
+        Method::PATCH => "update",
+        Method::DELETE => "delete",
+        _ => "",
+    };
+    visit(&tool.name, 2.0);
+    visit(tool.summary.as_deref().unwrap_or_default(), 3.0);
+    visit(action, 1.0);
+    visit(opening, 1.0);
+    visit(details, 0.3);
+    visit(tool.guidance.when_to_use.as_deref().unwrap_or_default(), 1.0);
+    visit(tool.guidance.returns.as_deref().unwrap_or_default(), 0.5);
+    tool.guidance.context.iter().for_each(|tag| visit(tag, 1.0));
+    for (name, shape) in tool.arguments() {
+        visit(name, 1.0);
+        visit(shape.description().unwrap_or_default(), 0.5);
+        let choices = shape.items().unwrap_or(shape).keyword_anywhere("enum");
+        choices
+            .into_iter()
+            .filter_map(Value::as_array)
+            .flatten()
+            .filter_map(Value::as_str)
+            .for_each(|choice| visit(choice, 0.5));
+    }
+}
