@@ -9,3 +9,6 @@ mod words;
 
 pub use external::{Endpoint, External, Program, Publisher};
 pub use model::{Limits, Model, Provider, Service};
+
+/// How long a model or a program has to show that it is there.
+const CHECK_TIME: std::time::Duration = std::time::Duration::from_secs(30);

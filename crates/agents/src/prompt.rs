@@ -34,6 +34,9 @@ pub fn brief(stage: &Stage) -> String {
         brief.part("Skills to load", &run.triage.skills);
         brief.part("Input files", run.inputs.iter().map(|input| &input.name));
     }
+    if matches!(role, Role::Executor | Role::Light) {
+        brief.part("The schema of a `change`", stage.domain().change_schema());
+    }
     let share = (SOURCE_CHARACTERS / run.sources.len().max(1)).min(CHARACTERS_OF_ONE_SOURCE);
     brief.part("Sources", run.sources.iter().map(|(id, source)| opening(id, source, run.lang, 0, share)));
     match role {
@@ -41,7 +44,7 @@ pub fn brief(stage: &Stage) -> String {
             let picked = archive.evidence().into_iter().flat_map(|evidence| &evidence.sources);
             let picked = picked.filter(|collected| !collected.excerpts.is_empty());
             brief.part("Excerpts", picked.map(|it| json!({"source": it.source, "excerpts": it.excerpts})));
-            brief.part("Required sections", stage.sections().iter().map(|it| run.lang.pick(it.en, it.zh)));
+            brief.part("Required sections", stage.domain().sections(&run).iter().map(|it| run.lang.pick(it.en, it.zh)));
             brief.part("The previous draft", archive.draft().map(|draft| json!(draft)));
             brief.part("Left out of it", archive.skipped().iter().map(|it| format!("{}: {}", it.line, it.reason)));
         }

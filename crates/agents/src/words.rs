@@ -10,7 +10,7 @@ pub async fn hand_in(stage: &Stage, words: &str) -> Option<String> {
         return None;
     }
     let arguments = match stage.role() {
-        Role::Researcher => (stage.run().sources.len() > stage.archive().sources.len()).then(|| json!({})),
+        Role::Researcher => (!stage.run().sources.is_empty()).then(|| json!({})),
         Role::Executor | Role::Light => object_in(words, "items"),
         Role::Reviewer => object_in(words, "objections").or_else(|| verdict_in(words)),
     }?;

@@ -1,6 +1,7 @@
 //! What the protocol asks of the field that it works in.
 
 use dudufu_evidence::Source;
+use serde_json::Value;
 
 use crate::{Deliverable, Run};
 
@@ -22,6 +23,11 @@ pub trait Domain: Send + Sync {
 
     /// Check D. Items that name no section count towards the first.
     fn sections(&self, run: &Run) -> Vec<Section>;
+
+    /// The JSON Schema of an item's `change`, for a model to write by. Check C is what enforces it.
+    fn change_schema(&self) -> Option<Value> {
+        None
+    }
 
     /// What a redirect may set.
     fn settings(&self) -> Vec<Setting>;

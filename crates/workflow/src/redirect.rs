@@ -1,9 +1,8 @@
 //! What a person types at a pause.
 
-use dudufu_text::{Lang, fold, say};
-use itertools::Itertools;
+use dudufu_text::{fold, say};
 
-use crate::{Domain, Error, Pause, Run, Settings};
+use crate::{Domain, Error, Pause, Run, Settings, show};
 
 pub const MAX_REDIRECT_CHARACTERS: usize = 4_000;
 
@@ -37,15 +36,14 @@ impl Answer {
 /// The settings that the text consists of, checked by the domain.
 pub(crate) fn settings(text: &str, domain: &dyn Domain, run: &Run) -> Result<Settings, Error> {
     let known = domain.settings();
-    let refuse = |why: String| {
-        let examples = known.iter().map(|setting| format!("{}={}", setting.name, setting.example)).join("  ");
+    let cannot = |why: &str| {
+        let hint = show::settings(domain, run.lang);
         Error::Refused(say!(
             run.lang,
-            "{why}\nhint: it takes settings: {examples}",
-            "{why}\n提示：可用的设置：{examples}"
+            "The playbook cannot act on that: {why}\n{hint}",
+            "内置流程无法执行该指令：{why}\n{hint}"
         ))
     };
-    let cannot = |why: &str| refuse(cannot_act(run.lang, why));
     let pairs = pairs(text).ok_or_else(|| cannot(run.lang.pick("it is not a setting", "这不是设置")))?;
     let mut settings = Settings::new();
     for (name, value) in pairs {
@@ -56,10 +54,6 @@ pub(crate) fn settings(text: &str, domain: &dyn Domain, run: &Run) -> Result<Set
         settings.insert(name, value);
     }
     Ok(settings)
-}
-
-fn cannot_act(lang: Lang, why: &str) -> String {
-    say!(lang, "The playbook cannot act on that: {why}", "内置流程无法执行该指令：{why}")
 }
 
 /// Reads `target_cpa=40, campaign=Brand Search`. A value runs up to the next name, unless it is in quotes.
@@ -92,6 +86,8 @@ fn pairs(text: &str) -> Option<Vec<(String, String)>> {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
+
     use super::*;
     use crate::Role;
 

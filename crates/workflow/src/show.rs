@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::archive::{Evidence, Output, StageRecord, one_line};
 use crate::triage::Trigger;
-use crate::{Archive, Files, Pause, Role, Status};
+use crate::{Archive, Domain, Files, Pause, Role, Status};
 
 impl Archive {
     /// Renders the run's report, as in `archive.report(&sources, lang, |report| report.html())`.
@@ -79,6 +79,11 @@ pub fn question(pause: &Pause, lang: Lang) -> String {
         ),
         Pause::Interrupted(reason) => say!(lang, "Interrupted: {reason}", "已中断：{reason}"),
     }
+}
+
+pub fn settings(domain: &dyn Domain, lang: Lang) -> String {
+    let examples = domain.settings().iter().map(|setting| format!("{}={}", setting.name, setting.example)).join("  ");
+    say!(lang, "You can set: {examples}", "可以设置：{examples}")
 }
 
 /// `Stage 2 · Executor`

@@ -43,6 +43,10 @@ impl Domain for GoogleAds {
         if run.triage.job == Job::Launch { Vec::new() } else { vec![FINDINGS_SECTION] }
     }
 
+    fn change_schema(&self) -> Option<serde_json::Value> {
+        Some(crate::change::Change::schema())
+    }
+
     fn settings(&self) -> Vec<Setting> {
         let examples =
             [(TARGET_CPA, "40"), (BRAND, "acme"), (CAMPAIGN, "NAME"), (MONTHLY_BUDGET, "3000"), (SINCE, "2026-11-01")];

@@ -21,7 +21,7 @@ use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
-use crate::{model, prompt, words};
+use crate::{CHECK_TIME, model, prompt, words};
 
 /// The stage's credential reaches the program in this variable, and so is never in a file or an argument.
 const KEY_VARIABLE: &str = "DUDUFU_STAGE_KEY";
@@ -118,11 +118,7 @@ impl Agent for External {
         let Ok(output) = tokio::time::timeout(self.time, self.start(stage)).await else {
             return model::reached(stage, "timeout_seconds", self.time.as_secs());
         };
-        let output = output.map_err(|error| {
-            AgentError::Unavailable(format!(
-                "cannot start {name}: {error}\nhint: install it, or give its path as `command` under [agents]"
-            ))
-        })?;
+        let output = output.map_err(|error| AgentError::Unavailable(self.cannot_start(&error)))?;
         let printed = String::from_utf8_lossy(&output.stdout);
         let ending = match self.program {
             Program::ClaudeCode => claude::ending(&printed),
@@ -142,13 +138,32 @@ impl Agent for External {
 }
 
 impl External {
+    /// The program's version, if it can be started.
+    pub async fn check(&self) -> Result<String, String> {
+        let mut command = self.command();
+        let asking = command.arg("--version").stdin(Stdio::null()).kill_on_drop(true).output();
+        let answered = tokio::time::timeout(CHECK_TIME, asking).await.map_err(|_| "it did not answer in time")?;
+        let output = answered.map_err(|error| self.cannot_start(&error))?;
+        let version = String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned();
+        output.status.success().then_some(version).ok_or_else(|| format!("`--version` ended with {}", output.status))
+    }
+
+    fn command(&self) -> Command {
+        Command::new(self.command.as_deref().unwrap_or(self.program.command()))
+    }
+
+    fn cannot_start(&self, error: &io::Error) -> String {
+        let name = self.program.name();
+        format!("cannot start {name}: {error}\nhint: install it, or give its path as `command` under [agents]")
+    }
+
     async fn start(&self, stage: &Stage) -> io::Result<Output> {
         let endpoint = self.publisher.publish(stage).await?;
         let job =
             Job { url: &endpoint.url, instructions: prompt::instructions(stage.role()), brief: prompt::brief(stage) };
         // An empty folder holds no project instructions, and nothing to read.
         let folder = TempDir::new()?;
-        let mut command = Command::new(self.command.as_deref().unwrap_or(self.program.command()));
+        let mut command = self.command();
         let launch = match self.program {
             Program::ClaudeCode => claude::prepare(&mut command, job),
             Program::Codex => codex::prepare(&mut command, job)?,

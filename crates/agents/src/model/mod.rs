@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use service::{Provider, Service};
 
-use crate::{prompt, words};
+use crate::{CHECK_TIME, prompt, words};
 
 /// How often a model may hand in work of which a part was left out.
 const MAX_HAND_INS: u32 = 3;
@@ -52,6 +52,13 @@ impl Agent for Model {
 }
 
 impl Model {
+    /// Whether the key is there and the provider answers one tiny request.
+    pub async fn check(&self) -> Result<(), String> {
+        let asking = async { self.service.connect()?.chat(&ChatRequest::from_user("Reply with: ok")).await };
+        let answered = tokio::time::timeout(CHECK_TIME, asking).await.map_err(|_| "it did not answer in time")?;
+        answered.map(drop).map_err(|error| error.to_string())
+    }
+
     async fn converse(&self, stage: &Stage) -> Result<(), AgentError> {
         let (connection, submit) = (self.service.connect()?, stage.role().submit_tool());
         let tools = stage.tools()?.into_iter().map(|tool| {

@@ -1,5 +1,7 @@
 //! Recomputing a run from its stored sources.
 
+use std::fmt::Display;
+
 use dudufu_contract::Catalog;
 use dudufu_evidence::{Origin, check};
 use itertools::Itertools;
@@ -37,15 +39,18 @@ impl Engine {
 
     /// Verifies the text of an archive file: it must be what the ledger recorded, and follow from its sources.
     pub async fn verify_file(&self, name: &str, text: &str) -> Result<Verification, Error> {
-        let document: Value = serde_json::from_str(text).unwrap_or_default();
-        let Some(id) = document.get("id").and_then(Value::as_str) else {
-            return Err(Error::Refused(format!("{name} is not the archive of a run")));
+        let refuse = |cause: &dyn Display| Error::Refused(format!("{name} is not the archive of a run: {cause}"));
+        let document: Value = serde_json::from_str(text).map_err(|cause| refuse(&cause))?;
+        let id = document.get("id").and_then(Value::as_str).ok_or_else(|| refuse(&"it has no `id`"))?;
+        let Some(difference) = self.compare(id, &document).await? else {
+            // The record has its keys in the order that was hashed, however the file was saved.
+            return self.recompute(&self.store.archive(id).await?).await;
         };
         let mut verification = match Archive::from_json(name, text) {
             Ok(archive) => self.recompute(&archive).await?,
             Err(error) => Verification { id: id.to_owned(), differences: vec![error.to_string()], ..<_>::default() },
         };
-        verification.differences.extend(self.compare(id, &document).await?);
+        verification.differences.push(difference);
         Ok(verification)
     }
 

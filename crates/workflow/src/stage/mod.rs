@@ -16,7 +16,7 @@ pub(crate) use bridge::Sessions;
 pub use opening::opening;
 pub(crate) use session::{Outcome, Session, Work};
 
-use crate::{Archive, Objection, Role, Run, Section, Usage};
+use crate::{Archive, Domain, Objection, Role, Run, Usage};
 
 /// Told what a stage is doing, in a few words.
 pub type Progress = Arc<dyn Fn(Role, &str) + Send + Sync>;
@@ -71,9 +71,8 @@ impl Stage {
         &self.session.objections
     }
 
-    /// The sections that a draft must have.
-    pub fn sections(&self) -> Vec<Section> {
-        self.session.domain.sections(&self.run())
+    pub fn domain(&self) -> &dyn Domain {
+        &*self.session.domain
     }
 
     pub fn tools(&self) -> Result<Vec<Arc<Tool>>, Refusal> {

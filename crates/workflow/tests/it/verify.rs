@@ -58,3 +58,12 @@ fn an_archive_of_a_later_version_is_refused_by_name() {
     let error = Archive::from_json("a.json", r#"{"version": 2}"#).unwrap_err().to_string();
     assert!(error.starts_with("a.json: written by a newer dudufu"), "{error}");
 }
+
+/// Never write this fixture again: it stands for the archives that users have.
+#[test]
+fn an_archive_of_version_1_opens_and_its_verdict_still_holds() {
+    let archive = Archive::from_json("archive-v1.json", include_str!("archive-v1.json")).unwrap();
+    let deliverable = archive.approved().unwrap();
+    assert_eq!(deliverable.items[0].figures["total"].to_string(), "145871.43");
+    assert_eq!((&deliverable.changes[0]["kind"], archive.skipped().len()), (&json!("set_budget"), 1));
+}

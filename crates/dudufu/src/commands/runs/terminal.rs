@@ -59,6 +59,9 @@ impl Terminal<'_> {
             if shown < archive.stages.len() {
                 self.show(&stages(engine.store(), &archive, shown).await?)?;
                 shown = archive.stages.len();
+                if archive.pause == Some(Pause::After(Role::Researcher)) && !self.yes {
+                    notice(format_args!("\n{}", show::settings(engine.domain(), lang)));
+                }
             }
             let stepped = match &archive.pause {
                 None if archive.status == Status::Running => self.advance(&archive).await,
@@ -105,11 +108,6 @@ impl Terminal<'_> {
             return Some(Answer::Continue);
         }
         notice("");
-        if *pause == Pause::After(Role::Researcher) && !self.engine.cast().executor.reads_instructions() {
-            let settings = self.engine.domain().settings();
-            let examples = settings.iter().map(|setting| format!("{}={}", setting.name, setting.example)).join("  ");
-            notice(say!(archive.lang, "You can set: {examples}", "可以设置：{examples}"));
-        }
         notice(show::question(pause, archive.lang));
         Some(Answer::read(&read_line().await?, pause))
     }
@@ -163,6 +161,10 @@ pub async fn read_line() -> Option<String> {
     std::thread::spawn(move || {
         let mut line = Vec::new();
         let read = io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
+        if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            // The rest of an overlong line must not pass for the next answer.
+            let _ = io::stdin().lock().skip_until(b'\n');
+        }
         sender.send(read.is_ok_and(|bytes| bytes > 0).then(|| String::from_utf8_lossy(&line).into_owned()))
     });
     receiver.await.ok().flatten()

@@ -22,7 +22,7 @@ pub fn cast(config: &Config) -> anyhow::Result<Cast> {
     let roles = &config.roles;
     let agent = |role, name: &Option<String>| match (name, roles.preset) {
         (Some(name), _) => named(config, role, name),
-        (None, Some(Preset::Trio)) => Ok(of_kind(config, trio(role))),
+        (None, Some(Preset::Trio)) => Ok(Arc::new(of_kind(config, trio(role))) as Arc<dyn Agent>),
         (None, None) => named(config, role, if config.models.contains_key("default") { "default" } else { PLAYBOOK }),
     };
     Ok(Cast {
@@ -45,7 +45,7 @@ fn named(config: &Config, role: Role, name: &str) -> anyhow::Result<Arc<dyn Agen
     Ok(match (config.models.get(name), config.agents.get(name)) {
         (Some(_), Some(_)) => bail!("`{name}` is under both [models] and [agents]\nhint: rename one of them"),
         (Some(settings), None) => Arc::new(model(settings)),
-        (None, Some(settings)) => external(config, settings),
+        (None, Some(settings)) => Arc::new(external(config, settings)),
         (None, None) if name == PLAYBOOK && role == Role::Reviewer => Arc::new(ChecksOnly),
         (None, None) if name == PLAYBOOK => Arc::new(Playbook),
         (None, None) => {
@@ -56,7 +56,7 @@ fn named(config: &Config, role: Role, name: &str) -> anyhow::Result<Arc<dyn Agen
     })
 }
 
-fn model(settings: &runs::Model) -> Model {
+pub fn model(settings: &runs::Model) -> Model {
     let service = Service {
         provider: settings.provider,
         model: settings.model.clone(),
@@ -72,24 +72,24 @@ fn model(settings: &runs::Model) -> Model {
 }
 
 /// The first agent of this kind under `[agents]`, else the program as installed.
-fn of_kind(config: &Config, kind: Program) -> Arc<dyn Agent> {
+pub fn of_kind(config: &Config, kind: Program) -> External {
     let as_installed = runs::Agent { kind, command: None, model: None, timeout_seconds: None };
     external(config, config.agents.values().find(|agent| agent.kind == kind).unwrap_or(&as_installed))
 }
 
-fn external(config: &Config, settings: &runs::Agent) -> Arc<dyn Agent> {
+pub fn external(config: &Config, settings: &runs::Agent) -> External {
     // The program starts in another folder, and a bare name is for the PATH.
     let command = settings.command.clone().map(|command| match command.components().count() {
         1 => command,
         _ => std::path::absolute(config.resolve(&command)).unwrap_or(command),
     });
-    Arc::new(External {
+    External {
         program: settings.kind,
         command,
         model: settings.model.clone(),
         time: stage_time(settings.timeout_seconds),
         publisher: Arc::new(OnLoopback),
-    })
+    }
 }
 
 fn stage_time(seconds: Option<NonZeroU32>) -> Duration {

@@ -1,6 +1,6 @@
 //! The engine of runs, with its agents and tools.
 
-mod cast;
+pub mod cast;
 mod host;
 
 use std::sync::Arc;

@@ -172,6 +172,6 @@ fn a_redirect_in_plain_words_reaches_a_model() {
     let sandbox = workspace();
     sandbox.write("dudufu.toml", model.playing(&["executor"]));
     let archive = sandbox.answer(&AUDIT, "y\nonly the paused ones\n\n\n").exits(0).json();
-    assert!(model.told(0).contains("only the paused ones"));
+    assert!(model.told(0).contains("only the paused ones") && model.told(0).contains("add_negative"));
     assert_eq!(archive["stages"][1]["redirect"], "only the paused ones");
 }

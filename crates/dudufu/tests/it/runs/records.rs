@@ -10,6 +10,7 @@ fn a_changed_archive_fails_to_verify_and_a_resaved_one_does_not() {
     let mut archive = sandbox.answer(&AUDIT, "\n\n\n\n").exits(0).json();
     let file = archives(&sandbox).pop().unwrap();
     assert_eq!(serde_json::from_slice::<Value>(&std::fs::read(&file).unwrap()).unwrap(), archive);
+    archive.sort_all_objects();
     sandbox.write("resaved.json", format!("\u{FEFF}{archive:#}").replace('\n', "\r\n"));
     sandbox.run(&["runs", "verify", "resaved.json"]).exits(0);
 
