@@ -85,7 +85,10 @@ def chat_completion(call: Call | None, call_id: str, field: str) -> Json:
     message: Json = {"role": "assistant", "content": "Done."}
     if call:
         function = {"name": call.name, "arguments": json.dumps(call.arguments)}
-        message = {"role": "assistant", "tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}]}
+        message = {
+            "role": "assistant",
+            "tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}],
+        }
     choice = {"index": 0, field: message, "finish_reason": "tool_calls" if call else "stop"}
     return {"id": call_id, "model": "scripted", "created": 0, "choices": [choice]}
 
@@ -103,7 +106,9 @@ def serve(script: Script) -> ThreadingHTTPServer:
             if request.api != "chat":
                 is_messages = request.api == "messages"
                 events = messages_events(call, call_id) if is_messages else responses_events(call, call_id, request)
-                self.reply("text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events))
+                self.reply(
+                    "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+                )
             elif body.get("stream"):
                 chunk = json.dumps(chat_completion(call, call_id, "delta"))
                 self.reply("text/event-stream", f"data: {chunk}\n\ndata: [DONE]\n\n")

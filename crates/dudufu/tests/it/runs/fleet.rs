@@ -58,7 +58,7 @@ fn three_workers_with_one_killed_leave_each_account_one_archive() {
 }
 
 #[test]
-#[ignore = "takes a minute in a debug build"]
+#[ignore = "takes minutes in a debug build"]
 fn five_hundred_accounts() {
     audit_with_a_kill(500);
 }
