@@ -43,7 +43,8 @@ pub enum Direction {
 pub struct Step {
     /// Its place among the run's changes, from 1.
     pub number: usize,
-    /// With the account's live value as `before`.
+    /// With the account's live amount as `before`. An undo names the change that it takes back.
+    pub change: Change,
     pub words: Words,
     pub trail: Trail,
 }

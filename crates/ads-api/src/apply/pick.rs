@@ -124,18 +124,9 @@ impl Listing {
         let mut picked = self.pick(Direction::Apply, pick)?;
         picked.retain(|listed| listed.progress != Progress::Applied);
         let keep = |memory: &mut Memory| {
-            for &Listed { number, words, change, .. } in &picked {
-                let (run, number, words, change) = (self.run.clone(), *number, words.clone(), change.clone());
-                memory.keep(Record {
-                    run,
-                    number,
-                    change,
-                    words,
-                    state: State::Applied,
-                    date,
-                    trail: None,
-                    call: None,
-                });
+            for listed in &picked {
+                let (run, number, change) = (self.run.clone(), listed.number, listed.change.clone());
+                memory.keep(Record { run, number, change, state: State::Applied, date, trail: None, call: None });
             }
         };
         Memory::update(ledger, &self.project, keep).await?;

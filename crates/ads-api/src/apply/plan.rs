@@ -182,8 +182,9 @@ impl Job<'_> {
         if let Some(objection) = objection {
             return Err(objection.clone().into());
         }
-        let words = self.priced(live, &place, &slot, change)?.words(lang);
-        let step = Step { number, words, trail: place.trail(slot.now.clone(), slot.wanted.clone()) };
+        let (priced, trail) =
+            (self.priced(live, &place, &slot, change)?, place.trail(slot.now.clone(), slot.wanted.clone()));
+        let step = Step { number, words: priced.words(lang), change: priced, trail };
         let at = [place.campaign(), place.ad_group()].map(str::to_owned);
         Ok(Move::new(live, change, step, &slot, &at))
     }
@@ -249,14 +250,14 @@ impl Job<'_> {
         if !slot.is_entity() && slot.now != trail.after {
             return Err(say!(lang, "somebody has changed it since", "此后已被他人修改").into());
         }
-        let Words { what, place: at, .. } = change.words(lang);
+        let Words { what, place: at, before: was, after: became } = record.change.words(lang);
         let (before, after) = match slot.is_entity() {
             true => (say!(lang, "enabled", "已启用"), say!(lang, "paused", "已暂停")),
-            false if record.words.before.is_empty() => (record.words.after.clone(), say!(lang, "none", "无")),
-            false => (record.words.after.clone(), record.words.before.clone()),
+            false if was.is_empty() => (became, say!(lang, "none", "无")),
+            false => (became, was),
         };
         let words = Words { what: say!(lang, "Undo: {what}", "撤销：{what}"), place: at, before, after };
-        let step = Step { number, words, trail: place.trail(slot.now.clone(), target) };
+        let step = Step { number, change: record.change.clone(), words, trail: place.trail(slot.now.clone(), target) };
         let at = [place.campaign(), place.ad_group()].map(str::to_owned);
         Ok(Move::new(live, change, step, &slot, &at))
     }

@@ -4,7 +4,6 @@
 //! project's memory has the outcome. Whoever finds it open reads the account back before doing anything else.
 
 use async_trait::async_trait;
-use dudufu_ads::change::Change;
 use dudufu_ads::memory::{Memory, Record, State};
 use dudufu_gateway::{Approver, Builtin, Change as Shown, Failure, Gateway, Permit, Status};
 use dudufu_ledger::CallFilter;
@@ -142,25 +141,22 @@ impl Job<'_> {
     }
 
     async fn made(&self, steps: &[Step]) -> Result<Vec<Step>, Error> {
-        let steps = steps.iter().filter_map(|step| Some((step, self.change(step.number)?))).collect_vec();
-        let touched = steps.iter().map(|(step, change)| (*change, Some(&step.trail))).collect_vec();
+        let touched = steps.iter().map(|step| (&step.change, Some(&step.trail))).collect_vec();
         let live = Live::read(&self.account, &touched).await?;
-        let shows = |(step, change): &&(&Step, &Change)| {
-            let slot =
-                Place::find(&live, change, Some(&step.trail), self.run.lang).and_then(|place| place.slot(change));
-            slot.is_ok_and(|slot| slot.now == step.trail.after || slot.is_entity() && slot.now != step.trail.before)
+        let shows = |Step { change, trail, .. }: &&Step| {
+            let slot = Place::find(&live, change, Some(trail), self.run.lang).and_then(|place| place.slot(change));
+            slot.is_ok_and(|slot| slot.now == trail.after || slot.is_entity() && slot.now != trail.before)
         };
-        Ok(steps.iter().filter(shows).map(|(step, _)| (*step).clone()).collect())
+        Ok(steps.iter().filter(shows).cloned().collect())
     }
 
     async fn close(&self, journal: &Journal, made: &[Step]) -> Result<(), Error> {
         let state = if journal.direction == Direction::Apply { State::Applied } else { State::Undone };
         let date = self.account.today();
         let keep = |memory: &mut Memory| {
-            for Step { number, words, trail } in made.iter().cloned() {
-                let Some(change) = self.change(number).cloned() else { continue };
+            for Step { number, change, trail, .. } in made.iter().cloned() {
                 let (run, call) = (self.run.id.clone(), Some(journal.call.clone()));
-                memory.keep(Record { run, number, change, words, state, date, trail: Some(trail), call });
+                memory.keep(Record { run, number, change, state, date, trail: Some(trail), call });
             }
         };
         Memory::update(&self.changes.ledger, self.run.project_name(), keep).await?;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use dudufu_workflow::write_whole;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Client, Error, Settings};
 use crate::row::Row;
@@ -39,14 +39,13 @@ impl Token {
 
 impl Credentials {
     /// Reads a service account's key, or a user's saved sign-in.
-    pub(super) fn parse(text: &str) -> Option<Self> {
-        let file: serde_json::Value = serde_json::from_str(text).ok()?;
-        let field = |name| file.get(name)?.as_str();
-        Some(match field("private_key") {
-            Some(key) => {
+    pub(super) fn read(file: &Value) -> Result<Self, String> {
+        let field = |name| field(file, name);
+        Ok(match field("private_key") {
+            Ok(key) => {
                 Self::ServiceAccount { client_email: field("client_email")?.to_owned(), private_key: key.into() }
             }
-            None => Self::User {
+            Err(_) => Self::User {
                 client_id: field("client_id")?.to_owned(),
                 client_secret: field("client_secret")?.into(),
                 refresh_token: field("refresh_token")?.into(),
@@ -66,8 +65,9 @@ impl Credentials {
                 Err(error) => return Err(Error::Setup(format!("cannot read {file}: {error}"))),
             },
         };
-        Self::parse(text.expose_secret())
-            .ok_or_else(|| Error::Setup(format!("{name} holds no Google credentials\nhint: run `dudufu ads login`")))
+        parse(text.expose_secret()).and_then(|file| Self::read(&file)).map_err(|cause| {
+            Error::Setup(format!("{name} holds no Google credentials: {cause}\nhint: run `dudufu ads login`"))
+        })
     }
 
     pub(super) fn save(&self, path: &Path) -> Result<(), Error> {
@@ -127,6 +127,15 @@ pub async fn request_token(client: &Client, form: &[(&str, &str)]) -> Result<Tok
     })?;
     let lasts = Duration::from_secs(reply.get("expires_in").and_then(|seconds| seconds.as_u64()).unwrap_or_default());
     Ok(Token { access: access.into(), refresh: field("refresh_token").map(Into::into), issued, lasts })
+}
+
+/// Neither this nor `field` puts any of the file's text in its error.
+pub fn parse(text: &str) -> Result<Value, String> {
+    serde_json::from_str(text).map_err(|cause| format!("it is not JSON: {cause}"))
+}
+
+pub fn field<'a>(object: &'a Value, name: &str) -> Result<&'a str, String> {
+    object.get(name).and_then(Value::as_str).ok_or_else(|| format!("it has no `{name}`"))
 }
 
 pub fn variable(name: &str) -> Result<SecretString, Error> {

@@ -11,12 +11,11 @@ use axum::http::StatusCode;
 use axum::routing::get;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use url::Url;
 
-use super::credentials::{SCOPE, request_token, variable};
+use super::credentials::{SCOPE, field, parse, request_token, variable};
 use super::{Client, Credentials, Error};
 
 const BROWSER_PATIENCE: Duration = Duration::from_secs(600);
@@ -32,14 +31,12 @@ pub enum Login {
 }
 
 impl Login {
-    pub fn parse(text: &str) -> Option<Self> {
-        if let Some(credentials) = Credentials::parse(text) {
-            return Some(Self::Ready(credentials));
-        }
-        let file: Value = serde_json::from_str(text).ok()?;
-        let client = file.get("installed").or(file.get("web"))?;
-        let field = |name| client.get(name)?.as_str();
-        Some(Self::Client { id: field("client_id")?.to_owned(), secret: field("client_secret")?.into() })
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let file = parse(text)?;
+        let Some(client) = file.get("installed").or(file.get("web")) else {
+            return Credentials::read(&file).map(Self::Ready);
+        };
+        Ok(Self::Client { id: field(client, "client_id")?.to_owned(), secret: field(client, "client_secret")?.into() })
     }
 }
 

@@ -17,7 +17,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::change::{Change, Negative, Words};
+use crate::change::{Change, Negative};
 pub use earlier::is_remembered;
 pub use recalled::Recalled;
 pub use report::report;
@@ -57,8 +57,8 @@ pub struct Record {
     pub run: String,
     /// Its place among the run's changes, from 1.
     pub number: usize,
+    /// With the amounts that the account held before and after.
     pub change: Change,
-    pub words: Words,
     pub state: State,
     pub date: Date,
     /// What undoing it needs. A change that its owner made by hand has none.

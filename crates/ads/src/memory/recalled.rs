@@ -113,7 +113,7 @@ fn decision_row(Decision { ruling, change, date, reason }: &Decision, lang: Lang
 
 fn record_row(record: &Record, lang: Lang) -> [String; 8] {
     let (state, outcome) = match record.state {
-        State::Applied => ("applied", record.words.transition()),
+        State::Applied => ("applied", record.change.words(lang).transition()),
         State::Undone => ("undone", lang.pick("undone", "已撤销").to_owned()),
     };
     let Words { what, place, .. } = record.change.words(lang);
@@ -133,8 +133,8 @@ mod tests {
 
     fn recalled(state: State, data_ends: &str) -> Recalled {
         let (mut memory, change) = (Memory::default(), budget("50", "60"));
-        let (words, date) = (change.words(Lang::En), "2026-11-01".parse().unwrap());
-        memory.keep(Record { run: "r".to_owned(), number: 1, change, words, state, date, trail: None, call: None });
+        let date = "2026-11-01".parse().unwrap();
+        memory.keep(Record { run: "r".to_owned(), number: 1, change, state, date, trail: None, call: None });
         let mut terms = Source::from_table(Origin::Account, "terms", Table::default());
         for (detail, day) in [("period_start", "2026-10-01"), ("period_end", data_ends)] {
             terms.about.details.insert(detail.to_owned(), day.to_owned());

@@ -1,8 +1,11 @@
 //! The part of a report that says what was applied, and what has happened since.
 
+use std::cmp::Reverse;
+
 use dudufu_evidence::{Figure, Item, Table};
 use dudufu_text::Lang;
 use dudufu_workflow::Stage;
+use itertools::Itertools;
 use serde_json::json;
 
 use super::recalled::{DATE, ENTRY, OUTCOME, PLACE, Recalled, WHAT};
@@ -17,7 +20,7 @@ pub async fn report(stage: &Stage) -> Vec<Item> {
     let run = stage.run();
     let (recalled, lang) = (Recalled::from_sources(&run.sources), run.lang);
     let Some(memory) = recalled.source.as_deref().filter(|_| !recalled.made.is_empty()) else { return Vec::new() };
-    let latest = recalled.made.iter().rev().take(MAX_CHANGES_LISTED);
+    let latest = recalled.made.iter().sorted_by_key(|made| Reverse(made.date)).take(MAX_CHANGES_LISTED);
     let mut items: Vec<Item> = latest.map(|made| change_row(memory, &made.entry, lang)).collect();
 
     let compared = stage.call(COMPARE, &json!({})).await.unwrap_or_default();

@@ -1,8 +1,8 @@
 //! `dudufu ads login` and `ads accounts`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context as _;
+use anyhow::{Context as _, anyhow};
 use dudufu_ads_api::{Client, Login, Reachable};
 use dudufu_text::{Lang, printable, say};
 use serde_json::json;
@@ -32,11 +32,7 @@ impl Command {
         let client = ads::client(&config)?;
         block_on(async {
             if let Self::Login { file, refresh_token_env } = self {
-                let name = file.display();
-                let bytes = dudufu_sheet::read_file(&file).with_context(|| format!("cannot read {name}"))?;
-                let login = dudufu_text::decode(&bytes).ok().and_then(|text| Login::parse(&text)).with_context(|| {
-                    format!("{name} is neither an OAuth client nor a service account's key\nhint: download one as JSON from the Google Cloud console, under APIs & Services > Credentials")
-                })?;
+                let login = read(&file)?;
                 // Opening the ledger makes the private state folder, which Git ignores.
                 gate::ledger(&config).await?;
                 let show = |url: &_| {
@@ -52,6 +48,17 @@ impl Command {
             list(&client, lang, context.json).await
         })
     }
+}
+
+fn read(file: &Path) -> anyhow::Result<Login> {
+    let name = file.display();
+    let bytes = dudufu_sheet::read_file(file).with_context(|| format!("cannot read {name}"))?;
+    Login::parse(&dudufu_text::decode(&bytes).with_context(|| name.to_string())?).map_err(|cause| {
+        anyhow!(
+            "{name} is neither an OAuth client nor a service account's key: {cause}\nhint: download one as JSON from \
+             the Google Cloud console, under APIs & Services > Credentials"
+        )
+    })
 }
 
 async fn list(client: &Client, lang: Lang, json: bool) -> anyhow::Result<Exit> {

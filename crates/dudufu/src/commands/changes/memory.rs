@@ -140,7 +140,11 @@ async fn show(ledger: &Ledger, project: &str, context: &Context) -> anyhow::Resu
         return Ok(Exit::Success);
     }
     if memory.decisions.is_empty() && memory.records.is_empty() {
-        notice(say!(lang, "Project {project} remembers nothing yet.", "项目 {project} 还没有记忆。"));
+        notice(say!(
+            lang,
+            "Project {project} remembers nothing yet. Name another with --project.",
+            "项目 {project} 还没有记忆。可用 --project 指定其他项目。"
+        ));
     }
     for (number, decision) in (1..).zip(&memory.decisions) {
         print(printable(&decision_line(number, decision, lang)))?;
@@ -153,7 +157,10 @@ async fn show(ledger: &Ledger, project: &str, context: &Context) -> anyhow::Resu
         };
         print(printable(&format!(
             "      {} {state}: {} [{} #{}]",
-            record.date, record.words, record.run, record.number
+            record.date,
+            record.change.words(lang),
+            record.run,
+            record.number
         )))?;
     }
     Ok(Exit::Success)
