@@ -95,7 +95,9 @@ fn open_twin(tx: &mut Tx, intent: &Intent) -> Result<Option<Call>> {
 }
 
 fn repeat(tx: &mut Tx, intent: &Intent, call: Call) -> Result<Admission> {
-    if call.status == Status::Unknown && intent.repeatable && call.contract == intent.contract {
+    // An approval covers a second try no longer than it would have covered the first.
+    let is_covered = call.hold.is_none() || tx.now < time::after(call.created.as_millisecond(), intent.expiry);
+    if call.status == Status::Unknown && intent.repeatable && call.contract == intent.contract && is_covered {
         if let Some(refusal) = over_rate(tx, intent)? {
             return Ok(refusal);
         }

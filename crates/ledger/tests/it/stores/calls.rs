@@ -127,3 +127,17 @@ async fn a_limit_of_a_hundred_admits_a_hundred_across_three_nodes() {
     let waits = join_all((0..600).map(|n| nodes[n % 3].spend(rate(n)))).await;
     assert_eq!(waits.into_iter().filter(|wait| wait.as_ref().unwrap().is_none()).count(), 200);
 }
+
+#[tokio::test]
+async fn an_idempotent_call_is_not_retried_on_an_expired_approval_or_other_terms() {
+    let store = Store::new().await;
+    let ledger = store.open().await;
+    let id = hold(&ledger, held(1)).await;
+    let approved = ledger.approve(id, "bob".into(), note(), MINUTE).await.unwrap().unwrap();
+    ledger.finish(&approved, &Outcome::without_result(Status::Unknown, note())).await.unwrap();
+    let again = || Intent { repeatable: true, ..held(1) };
+    for uncovered in [Intent { expiry: Duration::ZERO, ..again() }, Intent { contract: "other".into(), ..again() }] {
+        assert!(matches!(ledger.admit(uncovered).await.unwrap(), Admission::Repeated(_)));
+    }
+    assert_eq!(claim(&ledger, again()).await.call().id, id);
+}
