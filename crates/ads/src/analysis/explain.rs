@@ -147,8 +147,8 @@ pub fn explain<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> {
                 .says_if(p < 0.05, "That is more than chance explains.", "这一变化无法用偶然解释。")
                 .says_if(
                     p >= 0.05,
-                    "With so few conversions, chance alone could move it this far.",
-                    "在这样的转化量下，仅凭偶然也可能出现如此幅度的变化。",
+                    "Chance in the number of conversions could also move it this far.",
+                    "转化次数的偶然波动也可能造成如此幅度的变化。",
                 ),
         );
         let heading = ("What moved the cost per conversion?", "是什么改变了每次转化费用？");
@@ -174,7 +174,7 @@ pub fn explain<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> {
     });
     findings.extend(moved.into_iter().map(|(name, metrics)| {
         let [old, new] = rows_of(name);
-        Finding::new(Place::Verdict)
+        let row = Finding::new(Place::Verdict)
             .name("campaign", name)
             .rows(&new)
             .rows_as("earlier_", &old)
@@ -191,7 +191,14 @@ pub fn explain<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> {
             )
             .cell(("Cost", "费用"), "{earlier_cost} → {cost}")
             .cell(("Click", "点击价格"), "{earlier_cpc} → {cpc}")
-            .cell(("Conv. rate", "转化率"), "{earlier_rate}% → {rate}%")
+            .cell(("Conv. rate", "转化率"), "{earlier_rate}% → {rate}%");
+        if !has_cpa || effect(metrics) < before.cpa() / 20.0 {
+            return row;
+        }
+        row.stake(effect(metrics) * after.conversions).action(
+            "Look first at {campaign}, which added {effect_amount} to the account's cost per conversion: its spend went from {earlier_cost} to {cost}, its clicks from {earlier_cpc} to {cpc} each, and its conversion rate from {earlier_rate}% to {rate}%.",
+            "先查看 {campaign}：它使账户的每次转化费用上升了 {effect_amount}。其花费从 {earlier_cost} 变为 {cost}，点击价格从 {earlier_cpc} 变为 {cpc}，转化率从 {earlier_rate}% 变为 {rate}%。",
+        )
     }));
     findings.extend(history(account, earlier.period, later.period));
     Ok(findings)

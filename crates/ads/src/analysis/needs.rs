@@ -12,8 +12,8 @@ impl Needs {
     pub const TRACKING: Self =
         Self(("working conversion tracking, with some conversions", "正常工作且已有转化的转化跟踪"));
     pub const SETTINGS: Self = Self((
-        "a Google Ads Editor export of the account, or API access",
-        "Google Ads 编辑器导出的账户文件，或 API 访问权限",
+        "a Google Ads Editor export of the account or API access",
+        "Google Ads 编辑器导出的账户文件或 API 访问权限",
     ));
     pub const API: Self = Self(("API access (`dudufu ads login`)", "API 访问权限（`dudufu ads login`）"));
     pub const DAYS: Self = Self(("the Campaigns report, segmented by day", "按天细分的广告系列报告"));
@@ -42,10 +42,8 @@ impl Needs {
             Kind::Negatives => ("the Negative keywords report", "否定关键字报告"),
             Kind::Campaigns => ("the Campaigns report", "广告系列报告"),
             Kind::Ads => ("the Ads report", "广告报告"),
-            Kind::ConversionActions => {
-                ("The Conversion actions report, or API access", "转化操作报告，或 API 访问权限")
-            }
-            Kind::ChangeHistory => ("the Change history report, or API access", "更改历史记录报告，或 API 访问权限"),
+            Kind::ConversionActions => ("The Conversion actions report or API access", "转化操作报告或 API 访问权限"),
+            Kind::ChangeHistory => ("the Change history report or API access", "更改历史记录报告或 API 访问权限"),
             Kind::Account => return Self::API,
             _ => return Self::SETTINGS,
         })

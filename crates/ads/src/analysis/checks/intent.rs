@@ -152,7 +152,7 @@ fn summary<'a>(blocked: &[&Candidate<'a>]) -> Option<Finding<'a>> {
         .stake(rows.metrics.cost)
         .says(
             "Searches with {examples} do not look like buyers'. They took {spent} and never converted; the case for blocking them is their meaning.",
-            "含 {examples} 的搜索不像出自买家，花费 {spent} 且从未转化；屏蔽它们的理由是词义，而非统计。",
+            "含 {examples} 的搜索不像出自买家，花费 {spent}，且从未转化；屏蔽它们的理由是词义，而非统计。",
         )
         .action("Block off-offer searches with {examples}: {spent} so far.", "屏蔽含 {examples} 的无关搜索：已花费 {spent}。");
     (!blocked.is_empty()).then_some(finding)

@@ -26,8 +26,8 @@ fn dear_clicks<'a>(account: &Account<'a>) -> Outcome<'a> {
     let excess = |it: Metrics| it.cost - (it.clicks * median).max(it.conversions * target);
     let worst = top(&dear, 1, |term| excess(term.metrics)).pop();
     let rows = terms.group(dear.iter().copied());
-    let at_stake = |term: &Term| excess(rows.metrics).max(excess(term.metrics));
-    let Some(&worst) = worst.filter(|term| is_material(account, at_stake(term))) else { return Ok(Vec::new()) };
+    let matters = |term: &&&Term| is_material(account, excess(rows.metrics).max(excess(term.metrics)));
+    let Some(&worst) = worst.filter(matters) else { return Ok(Vec::new()) };
     let finding = Finding::new(Place::Fix)
         .name("subject", terms.text(worst))
         .rows_as("worst_", &terms.group([worst]))
@@ -35,7 +35,7 @@ fn dear_clicks<'a>(account: &Account<'a>) -> Outcome<'a> {
         .money("median", median)
         .count("terms", dear.len() as f64)
         .of_total(report.settled().metrics.cost)
-        .stake(at_stake(worst) / 2.0)
+        .stake(excess(worst.metrics).max(excess(rows.metrics) / 2.0))
         .says(
             "The search “{subject}” took {worst_spent}, {worst_share}% of the listed spend, where the median click costs {median}.",
             "搜索字词“{subject}”花费 {worst_spent}，占已列出花费的 {worst_share}%，而点击价格的中位数为 {median}。",

@@ -30,11 +30,9 @@ fn split_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
         let paid = terms.rows_of(term).filter(|row| row.metrics().cost > 0.0 && !row.is_excluded());
         let mut places = group_by(paid, Row::place);
         let campaigns = places.keys().map(|&(campaign, _)| campaign).counts();
-        let has_rival = |own: &str| {
-            campaigns
-                .iter()
-                .any(|(&other, &groups)| if other == own { groups > 1 } else { targeting.overlap(own, other) })
-        };
+        let locations = campaigns.keys().flat_map(|campaign| targeting.places(campaign)).counts();
+        let is_shared = |location: &str| locations.get(location) > Some(&1);
+        let has_rival = |own: &str| campaigns.get(own) > Some(&1) || targeting.places(own).any(is_shared);
         places.retain(|&(campaign, _), _| has_rival(campaign));
         (!places.is_empty()).then_some(places)
     };

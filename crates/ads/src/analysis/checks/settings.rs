@@ -45,6 +45,10 @@ impl<'a> Targeting<'a> {
         Self(places)
     }
 
+    pub fn places(&self, campaign: &str) -> impl Iterator<Item = &'a str> + use<'a, '_> {
+        self.0.get(campaign).into_iter().flatten().copied()
+    }
+
     pub fn overlap(&self, a: &str, b: &str) -> bool {
         self.0.get(a).zip(self.0.get(b)).is_some_and(|(a, b)| !a.is_disjoint(b))
     }

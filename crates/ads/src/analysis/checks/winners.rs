@@ -68,7 +68,7 @@ fn new_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
             .name("subject", text)
             .name("place", place_label(campaign, ad_group))
             .rows(&rows)
-            .stake(gain(rows.metrics, target) / 4.0)
+            .stake(gain(rows.metrics, target) / 2.0)
             .under("Searches to add as exact keywords", "可添加为完全匹配关键字的搜索")
             .cell(("Search", "搜索字词"), "{subject}")
             .metric_cells()
@@ -97,7 +97,7 @@ fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
             .money("usual", usual)
             .p_value(p)
             .proven(proven)
-            .stake(score(theme).unwrap_or_default() * if proven { 0.5 } else { 0.3 })
+            .stake(score(theme).unwrap_or_default() / 2.0)
             .under("Themes that convert for less", "转化成本更低的主题")
             .cell(("Searches with", "搜索内容"), "{subject}")
             .metric_cells()
@@ -121,7 +121,7 @@ fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
     Ok(findings)
 }
 
-/// What its conversions would have cost more at `usual`.
+/// What it probably saves against `usual`. The best of many look better than they are, so this is pulled toward nothing.
 fn gain(metrics: Metrics, usual: f64) -> f64 {
-    metrics.conversions * usual - metrics.cost
+    -stats::likely_waste(metrics.cost, metrics.conversions, metrics.cost / usual)
 }

@@ -23,6 +23,8 @@ pub struct Report<'a> {
     pub overlapping: Vec<&'a Part<'a>>,
     /// Of search terms, only the rows with a click, a cost or a conversion.
     pub all: Group<'a>,
+    /// Where the rows of each of `parts` end.
+    ends: Vec<usize>,
     settled: Option<Group<'a>>,
     is_filtered: bool,
 }
@@ -49,7 +51,9 @@ impl<'a> Report<'a> {
     }
 
     fn add(&mut self, part: &'a Part<'a>, belongs: &impl Fn(Row<'a>) -> bool) {
-        let covers: Vec<Cover> = self.parts.iter().filter_map(|earlier| Cover::new(earlier, part, &self.all)).collect();
+        let runs = self.ends.iter().scan(0, |start, &end| self.all.rows.get(std::mem::replace(start, end)..end));
+        let covers: Vec<Cover> =
+            self.parts.iter().zip(runs).filter_map(|(earlier, rows)| Cover::new(earlier, rows, part)).collect();
         let (before, mut overlaps) = (self.all.rows.len(), false);
         for row in part.rows().filter(|row| part.kind != Kind::SearchTerms || row.is_active()) {
             if !belongs(row) {
@@ -65,6 +69,7 @@ impl<'a> Report<'a> {
         }
         if self.all.rows.len() > before || !overlaps {
             self.parts.push(part);
+            self.ends.push(self.all.rows.len());
         }
     }
 
@@ -144,7 +149,7 @@ struct Cover {
 }
 
 impl Cover {
-    fn new(earlier: &Part, later: &Part, counted: &Group) -> Option<Self> {
+    fn new(earlier: &Part, counted: &[Row], later: &Part) -> Option<Self> {
         if earlier.period.zip(later.period).is_some_and(|(a, b)| !a.overlaps(b)) {
             return None;
         }
@@ -152,7 +157,7 @@ impl Cover {
         let mut columns = if alike { identity(later.kind) } else { vec![col::CAMPAIGN] };
         columns.push(col::ACCOUNT);
         columns.retain(|column| earlier.has(column) && later.has(column));
-        let keys = counted.iter().filter(|row| row.part.id == earlier.id).map(|row| key(row, &columns)).collect();
+        let keys = counted.iter().map(|&row| key(row, &columns)).collect();
         Some(Self { period: earlier.period, columns, keys })
     }
 

@@ -14,6 +14,11 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// These text columns come first, if any row fills them.
+    pub fn starting_with<'c>(columns: impl IntoIterator<Item = &'c str>) -> Self {
+        Self { texts: columns.into_iter().map(|name| (name.to_owned(), Vec::new())).collect(), ..Self::default() }
+    }
+
     pub fn row(&mut self) -> &mut Self {
         self.rows += 1;
         self
@@ -36,7 +41,8 @@ impl Grid {
         self.decimal(column, unit, decimal(value))
     }
 
-    pub fn finish(self) -> Result<Table, TableError> {
+    pub fn finish(mut self) -> Result<Table, TableError> {
+        self.texts.retain(|_, cells| !cells.is_empty());
         let has_currency = self.texts.contains_key(col::CURRENCY);
         let currency = || if has_currency { Currency::Column(col::CURRENCY.to_owned()) } else { Currency::Unknown };
         let mut columns = Vec::new();

@@ -35,15 +35,11 @@ const ROWS_OF: &str = "rows";
 /// Room for the longest keyword. A whole ad is cut short, and shown in full before it is applied.
 const CELL_CHARACTERS: usize = 110;
 
-const DESCRIPTIVE: [&str; 7] = [
-    col::CAMPAIGN,
-    col::AD_GROUP,
-    col::SEARCH_TERM,
-    col::KEYWORD,
-    col::MATCH_TYPE,
-    col::CONVERSION_ACTION,
-    col::CHANGE,
-];
+/// What tells one row behind a figure from another, the most telling first.
+fn descriptive() -> impl Iterator<Item = &'static str> {
+    let names = [col::SEARCH_TERM, col::KEYWORD, col::CONVERSION_ACTION, col::CAMPAIGN, col::AD_GROUP, col::MATCH_TYPE];
+    names.into_iter().chain(col::SEGMENTS)
+}
 
 /// A finding with where it came from.
 pub struct Entry<'a> {
@@ -63,7 +59,8 @@ pub struct Output {
 pub fn write(entries: Vec<Entry>, lang: Lang) -> Result<Output, TableError> {
     let entries = layout::arrange(entries);
     let first = layout::first_actions(&entries);
-    let mut writer = Writer { lang, findings: Grid::default(), rows: Grid::default() };
+    let rows = Grid::starting_with([FINDING].into_iter().chain(descriptive()));
+    let mut writer = Writer { lang, findings: Grid::default(), rows };
     let (mut items, mut actions, mut plan) = (Vec::new(), Vec::new(), Vec::new());
     let mut numbers = IndexMap::<&str, usize>::new();
     for (position, entry) in entries.iter().enumerate() {
@@ -122,7 +119,7 @@ impl Writer {
         let unit = |column| if column == col::COST { Unit::Money } else { Unit::Count };
         for row in &behind.listed {
             self.rows.row().text(FINDING, key);
-            for column in DESCRIPTIVE.into_iter().chain(col::SEGMENTS) {
+            for column in descriptive() {
                 self.rows.text(column, row.text(column));
             }
             self.rows.text("from", format!("{} row {}", row.part.id, row.index + 1)).text(col::CURRENCY, currency);
