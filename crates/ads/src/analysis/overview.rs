@@ -14,6 +14,7 @@ use crate::table::{Kind, col};
 
 const BARS: usize = 6;
 const DETAIL_ROWS: usize = 8;
+const FEW: usize = 12;
 const WEEKS: usize = 13;
 
 pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
@@ -87,6 +88,15 @@ pub fn details<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
             costliest.into_iter().map(|term| row(("Search", "搜索字词"), terms.text(term), &terms.group([term])));
         findings
             .extend(rows.map(|row| row.metric_cells().under("Which searches cost the most?", "哪些搜索花费最多？")));
+        // So few can be read one by one, and only the owner knows a rival's name.
+        let converting = terms.generic().filter(|term| term.metrics.converts()).take(FEW + 1).collect_vec();
+        let rows = converting.iter().filter(|_| converting.len() <= FEW && terms.all.len() > 2 * FEW).map(|&term| {
+            row(("Search", "搜索字词"), terms.text(term), &terms.group([term])).metric_cells().under(
+                "Which searches converted? A search for a rival may not be a lead for you",
+                "哪些搜索有转化？搜索竞争对手的人未必是你的线索",
+            )
+        });
+        findings.extend(rows);
     }
     findings.into_iter().chain(match_types(account)).chain(trend(account)).collect()
 }
