@@ -1,6 +1,8 @@
 //! Check C: the rules on ad text, keywords and changes, whoever wrote the draft.
 
+use dudufu_evidence::{CheckedItem, ItemKind, Span};
 use dudufu_text::{fold, say};
+use dudufu_workflow::triage::Job;
 use dudufu_workflow::{Deliverable, Run};
 use itertools::Itertools;
 
@@ -35,18 +37,26 @@ pub fn cautions(run: &Run, deliverable: &Deliverable) -> Vec<String> {
 fn against_rules(run: &Run, deliverable: &Deliverable) -> impl Iterator<Item = Violation> {
     let rules = Rules { market: run.market.as_ref(), project: run.project.as_ref(), lang: run.lang };
     let changes = deliverable.changes.iter().filter_map(|change| Change::from_json(change).ok());
-    let in_cells = deliverable.items.iter().flat_map(move |item| {
-        let cells = item.cells.iter().filter_map(|(heading, text)| Some((ad_field(heading)?, heading, text)));
-        // "Description" heads many a table that holds no ad, and a finding may show an ad in order to fault it.
-        let is_ad = item.kind == dudufu_evidence::ItemKind::Proposal || item.check.is_none();
-        let has_headline = cells.clone().any(|(field, ..)| field != Field::Description);
-        let is_text =
-            move |field, heading: &str| has_headline || field != Field::Description || fold(heading) != "description";
-        let lines =
-            cells.filter(move |(field, heading, text)| is_ad && is_text(*field, heading) && !text.trim().is_empty());
-        lines.flat_map(move |(field, _, text)| text.split(" | ").flat_map(move |line| rules.text(field, line)))
-    });
-    changes.flat_map(move |change| rules.change(&change)).chain(in_cells)
+    let lines = deliverable.items.iter().flat_map(ad_lines);
+    changes
+        .flat_map(move |change| rules.change(&change))
+        .chain(lines.flat_map(move |(field, line)| rules.text(field, line)))
+}
+
+/// The ad text that a table row offers, with or without a change.
+fn ad_lines(item: &CheckedItem) -> Vec<(Field, &str)> {
+    // A finding may show a cell of the account in order to fault it.
+    let is_copied = |heading: &str| {
+        let written = item.written_cells.get(heading).map(|written| CheckedItem::spans(written)).unwrap_or_default();
+        item.kind != ItemKind::Proposal && matches!(written.as_slice(), [Span::Figure(_)])
+    };
+    let cells = item.cells.iter().filter_map(|(heading, text)| Some((ad_field(heading)?, heading, text))).collect_vec();
+    // "Description" heads many a table that holds no ad.
+    if cells.iter().all(|(_, heading, _)| fold(heading) == "description") {
+        return Vec::new();
+    }
+    let offered = cells.into_iter().filter(|(_, heading, text)| !is_copied(heading) && !text.trim().is_empty());
+    offered.flat_map(|(field, _, text)| text.split(" | ").map(move |line| (field, line))).collect()
 }
 
 fn ad_field(heading: &str) -> Option<Field> {
@@ -57,11 +67,8 @@ fn ad_field(heading: &str) -> Option<Field> {
 
 fn unsafe_negatives(run: &Run, changes: &[Change]) -> Vec<String> {
     let recalled = Recalled::from_sources(&run.sources);
-    let negatives = changes.iter().filter_map(|change| match change {
-        Change::AddNegative(negative) if !recalled.overrides(negative) => Some(negative),
-        _ => None,
-    });
-    let negatives: Vec<&Negative> = negatives.collect();
+    let negatives =
+        changes.iter().filter_map(Change::added_negative).filter(|it| !recalled.overrides(it)).collect_vec();
     let added = changes.iter().filter_map(|change| match change {
         Change::AddKeyword(keyword) => Some(keyword),
         _ => None,
@@ -74,6 +81,21 @@ fn unsafe_negatives(run: &Run, changes: &[Change]) -> Vec<String> {
         Some(say!(run.lang, "the negative {negative} is refused: {reason}", "否定关键字 {negative} 被拒绝：{reason}"))
     };
     negatives.iter().zip(objections).filter_map(refusal).collect()
+}
+
+/// What the owner has declined, or made already, is not to be proposed again. A launch may be planned anew.
+pub fn settled(run: &Run, deliverable: &Deliverable) -> Vec<String> {
+    let recalled = Recalled::from_sources(&run.sources);
+    let changes = deliverable.changes.iter().filter_map(|change| Change::from_json(change).ok());
+    let fault = |change: Change| {
+        let words = change.words(run.lang);
+        say!(
+            run.lang,
+            "the owner has declined or made this change already: {words}",
+            "所有者已拒绝或已完成此更改：{words}"
+        )
+    };
+    changes.filter(|change| run.triage.job != Job::Launch && recalled.is_settled(change)).map(fault).collect()
 }
 
 /// Google Ads Editor answers a name that it does not know by creating an enabled campaign.

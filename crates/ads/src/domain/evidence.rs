@@ -7,15 +7,23 @@ use dudufu_workflow::triage::{Job, Level, Trigger};
 
 use crate::analysis::has_account_data;
 
+fn is_cross_check(run: &Run) -> bool {
+    run.triage.level == Level::T6 || run.triage.triggers.contains(&Trigger::ThreeSources)
+}
+
+pub fn lacks_account_data(run: &Run) -> bool {
+    let is_audit = run.triage.triggers.contains(&Trigger::Audit) && run.triage.job != Job::Launch;
+    (is_audit || is_cross_check(run)) && !has_account_data(run.sources.values())
+}
+
 pub fn missing(run: &Run) -> Vec<String> {
     let (triage, abouts) = (&run.triage, || run.sources.values().map(|source| &source.about));
     let is_cold_start = triage.triggers.contains(&Trigger::ColdStart);
-    let is_audit = triage.triggers.contains(&Trigger::Audit) && triage.job != Job::Launch;
-    let is_cross_check = triage.level == Level::T6 || triage.triggers.contains(&Trigger::ThreeSources);
+    let is_cross_check = is_cross_check(run);
     let has = |origin| abouts().any(|about| about.origin == origin);
     let kinds = [
         (
-            (is_audit || is_cross_check) && !has_account_data(run.sources.values()),
+            lacks_account_data(run),
             "no account data was collected: give a Google Ads export with `--input`, such as the Search terms report, or sign in with `dudufu ads login`",
             "未收集到账户数据：请用 `--input` 提供 Google Ads 导出文件（如搜索字词报告），或用 `dudufu ads login` 登录",
         ),

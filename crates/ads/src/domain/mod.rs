@@ -12,6 +12,8 @@ use crate::analysis::brief::{self, BRAND, CAMPAIGN, MONTHLY_BUDGET, SINCE, TARGE
 use crate::analysis::{self, FINDINGS_SECTION};
 use crate::export::{self, Headers};
 
+pub(crate) use evidence::lacks_account_data;
+
 pub struct GoogleAds {
     headers: Headers,
 }
@@ -32,7 +34,7 @@ impl Domain for GoogleAds {
     }
 
     fn violations(&self, run: &Run, deliverable: &Deliverable) -> Vec<String> {
-        compliance::violations(run, deliverable)
+        [compliance::violations(run, deliverable), compliance::settled(run, deliverable)].concat()
     }
 
     fn cautions(&self, run: &Run, deliverable: &Deliverable) -> Vec<String> {

@@ -30,6 +30,11 @@ impl Agent for Playbook {
                 stage.call("submit_evidence", &json!({})).await?;
                 Ok(())
             }
+            // It is for the Reviewer to say that evidence is missing, and to send the Researcher back.
+            Role::Executor if crate::domain::lacks_account_data(&stage.run()) => {
+                stage.call("submit_draft", &Draft::default()).await?;
+                Ok(())
+            }
             Role::Executor => execute(stage).await,
             Role::Reviewer => ChecksOnly.play(stage).await,
             Role::Light => {

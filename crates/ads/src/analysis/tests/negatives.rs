@@ -47,6 +47,17 @@ fn the_review_refuses_unsafe_changes_whoever_wrote_them() {
 }
 
 #[test]
+fn ad_text_in_a_table_is_reviewed_without_a_change() {
+    let faults = |heading: &str| {
+        let item =
+            CheckedItem { cells: [(heading.to_owned(), "Call Now!!".to_owned())].into(), ..CheckedItem::default() };
+        let deliverable = Deliverable { items: vec![item], ..Deliverable::default() };
+        GoogleAds::new(Default::default()).violations(&run([]), &deliverable)
+    };
+    assert!(!faults("Headline 1").is_empty() && faults("Description").is_empty());
+}
+
+#[test]
 fn a_phrase_that_would_block_a_keyword_gives_way_to_exact_negatives() {
     let report = audit(&run([terms(&format!("{PARTS}boiler parts fitted,A,G,exact,added,0,0,0"))]));
     assert_eq!(report.blocked(), ["[parts shop]", "[tap parts]"]);

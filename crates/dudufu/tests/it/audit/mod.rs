@@ -68,3 +68,10 @@ fn every_export_of_an_account_gives_an_approved_audit_with_nothing_skipped() {
         }
     }
 }
+
+#[test]
+fn an_audit_without_account_data_is_sent_back_and_rejected() {
+    let output = Sandbox::new().run(&["run", "Audit this account", "--yes", "--json"]).exits(1);
+    assert_eq!(output.json()["status"], "rejected");
+    assert!(output.stderr.contains("@researcher [REWORK: no_source] no account data"), "{}", output.stderr);
+}
