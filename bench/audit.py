@@ -48,7 +48,9 @@ def one_round(dudufu: Path, export: Path) -> tuple[Usage, Usage]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         floor, totals = measure([sys.executable, str(HERE / "polars_audit.py"), str(export)], folder)
-        ours, printed = measure([str(dudufu), "run", "Audit this account", "--input", str(export), "--yes", "--json"], folder)
+        ours, printed = measure(
+            [str(dudufu), "run", "Audit this account", "--input", str(export), "--yes", "--json"], folder
+        )
     archive = json.loads(printed)
     cost = Decimal(archive["deliverable"]["items"][0]["figures"]["cost"])
     if archive["status"] != "approved" or cost != json.loads(totals, parse_float=Decimal)["cost"]:
