@@ -15,7 +15,7 @@ mod needs;
 mod output;
 mod overview;
 mod pacing;
-mod phrase;
+pub(crate) mod phrase;
 mod queries;
 mod stats;
 #[cfg(test)]

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use crate::analysis::{self, brand_words, guard};
 use crate::change::{Change, Negative};
+use crate::launch;
 use crate::memory::Recalled;
 use crate::rules::{Field, Rules, Violation};
 
@@ -26,12 +27,20 @@ pub fn violations(run: &Run, deliverable: &Deliverable) -> Vec<String> {
         .map(|change| Change::from_json(change).map_err(|error| format!("{error}: {change}")));
     let (changes, unreadable): (Vec<Change>, Vec<String>) = read.partition_result();
     let broken = against_rules(run, deliverable).filter(|violation| !violation.needs_person).map(|it| it.message);
-    let faults = [unreadable, broken.collect(), unsafe_negatives(run, &changes), unknown_campaigns(run, &changes)];
+    let faults = [
+        unreadable,
+        broken.collect(),
+        unsafe_negatives(run, &changes),
+        unknown_campaigns(run, &changes),
+        launch::faults(run, &changes),
+    ];
     faults.into_iter().flatten().unique().collect()
 }
 
 pub fn cautions(run: &Run, deliverable: &Deliverable) -> Vec<String> {
-    against_rules(run, deliverable).filter(|violation| violation.needs_person).map(|it| it.message).unique().collect()
+    let changes = deliverable.changes.iter().filter_map(|change| Change::from_json(change).ok()).collect_vec();
+    let legal = against_rules(run, deliverable).filter(|violation| violation.needs_person).map(|it| it.message);
+    legal.chain(launch::cautions(run, &changes)).unique().collect()
 }
 
 fn against_rules(run: &Run, deliverable: &Deliverable) -> impl Iterator<Item = Violation> {

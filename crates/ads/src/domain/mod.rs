@@ -11,6 +11,7 @@ use dudufu_workflow::{Deliverable, Domain, Run, Section, Setting};
 use crate::analysis::brief::{self, BRAND, CAMPAIGN, MONTHLY_BUDGET, SINCE, TARGET_CPA};
 use crate::analysis::{self, FINDINGS_SECTION};
 use crate::export::{self, Headers};
+pub(crate) use compliance::violations;
 
 pub(crate) use evidence::lacks_account_data;
 

@@ -1,1 +1,164 @@
-//! Plans a launch in a new market or business line.
+//! Campaigns for a new market or line of business.
+//!
+//! Somebody chooses the words of a [`Plan`]: a model, or `propose` from the client's own material. `assemble` turns
+//! any plan into draft items, and `faults` checks the structure of new campaigns whoever wrote them.
+
+mod assemble;
+mod budget;
+mod faults;
+mod ideas;
+mod material;
+mod propose;
+
+use std::sync::LazyLock;
+
+use async_trait::async_trait;
+use dudufu_evidence::{Draft, check};
+use dudufu_knowledge::{LAUNCH_PLAYBOOK, is_written_in};
+use dudufu_text::say;
+use dudufu_workflow::triage::addresses;
+use dudufu_workflow::{AgentError, Run, Stage, ToolError, ToolOutput, Toolset};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+pub use faults::{cautions, faults};
+pub(crate) use ideas::Ideas;
+pub(crate) use material::Material;
+
+use crate::change::Amount;
+use crate::light::{self, try_call};
+use crate::table::Kind;
+
+const ASSEMBLE: &str = "assemble_launch";
+const MAX_PAGES_READ: usize = 4;
+/// Keyword Planner takes no more.
+const MAX_SEEDS: usize = 20;
+
+#[expect(clippy::expect_used, reason = "the file is embedded, and the tests of launches read it")]
+static LANGUAGES: LazyLock<IndexMap<String, Language>> =
+    LazyLock::new(|| toml::from_str(include_str!("languages.toml")).expect("languages.toml"));
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Language {
+    en: String,
+    zh: String,
+    /// What stands between two sentences.
+    stop: String,
+    headlines: Vec<String>,
+    descriptions: Vec<String>,
+}
+
+/// The words of a launch.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Plan {
+    campaigns: Vec<CampaignWords>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct CampaignWords {
+    language: String,
+    name: Option<String>,
+    daily_budget: Option<Amount>,
+    ad_groups: Vec<GroupWords>,
+    negatives: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct GroupWords {
+    name: String,
+    keywords: Vec<String>,
+    headlines: Vec<String>,
+    descriptions: Vec<String>,
+    final_url: Option<String>,
+}
+
+impl CampaignWords {
+    fn keywords(&self) -> impl Iterator<Item = &str> {
+        self.ad_groups.iter().flat_map(|group| &group.keywords).map(String::as_str)
+    }
+}
+
+/// The languages that get a campaign each.
+fn ad_languages(run: &Run) -> Vec<&str> {
+    run.market.as_ref().map_or(vec!["en"], |market| market.ad_languages.iter().map(String::as_str).collect())
+}
+
+fn language_name(code: &str, lang: dudufu_text::Lang) -> &str {
+    LANGUAGES.get(code).map_or(code, |language| lang.pick(&language.en, &language.zh))
+}
+
+/// Collects what a launch needs beyond the inputs, the project and the skills.
+pub async fn collect(stage: &Stage) -> Result<(), AgentError> {
+    stage.call("read_knowledge", &json!({"path": LAUNCH_PLAYBOOK})).await?;
+    let run = stage.run();
+    if let Some(project) = &run.project {
+        for language in ad_languages(&run) {
+            let seeds: Vec<_> =
+                project.sells.iter().filter(|name| is_written_in(language, name)).take(MAX_SEEDS).collect();
+            if project.account_id.is_some() && !seeds.is_empty() && Ideas::best(&run, language).is_none() {
+                try_call(stage, "keyword_ideas", json!({"keywords": seeds, "language": language})).await;
+            }
+        }
+    }
+    light::research(stage).await;
+    let registered = run.project.iter().flat_map(|project| project.pages.iter().chain(&project.site)).cloned();
+    let urls: Vec<String> = addresses(&run.task).into_iter().chain(registered).take(MAX_PAGES_READ).collect();
+    for url in urls {
+        try_call(stage, "read_page", json!({"url": url})).await;
+    }
+    Ok(())
+}
+
+/// What the client's own material allows, with what the market's sources say.
+pub async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
+    let result = stage.call(ASSEMBLE, &json!({})).await?;
+    let draft = result.get("draft").map(Draft::deserialize).transpose();
+    let mut draft = draft.map_err(|error| AgentError::Failed(error.to_string()))?.unwrap_or_default();
+    let (run, lang) = (stage.run(), stage.run().lang);
+    draft.items.extend(light::context_items(&run));
+    if light::tables(&run, Kind::Ads).next().is_some() {
+        let heading = say!(lang, "The present ads under this market's rules", "现有广告在该市场规则下的检查结果");
+        let checked = light::copy_check(stage).await.map(|checked| checked.items).unwrap_or_default();
+        draft
+            .items
+            .extend(checked.into_iter().map(|item| dudufu_evidence::Item { section: Some(heading.clone()), ..item }));
+    }
+    let wording = lang.pick(
+        "Translating, or writing keywords and ads beyond the client's own phrases",
+        "翻译，或撰写客户现有表述之外的关键字和广告",
+    );
+    draft.not_checked.push(light::needs_model(lang, wording));
+    Ok(draft)
+}
+
+pub struct Assembler;
+
+#[async_trait]
+impl Toolset for Assembler {
+    fn openapi(&self) -> &'static str {
+        include_str!("tools.yaml")
+    }
+
+    async fn call(&self, _tool: &str, arguments: &Value, run: &Run) -> Result<ToolOutput, ToolError> {
+        let plan = Plan::deserialize(arguments).map_err(|error| ToolError::Invalid(error.to_string()))?;
+        let material = Material::new(run);
+        let plan = if plan.campaigns.is_empty() { propose::plan(run, &material) } else { plan };
+        let draft = assemble::draft(run, &material, &plan).map_err(ToolError::Invalid)?;
+        let result = json!({"problems": problems(run, &draft), "draft": draft});
+        Ok(ToolOutput { result, sources: Vec::new() })
+    }
+}
+
+/// What the evidence check and the review would object to.
+fn problems(run: &Run, draft: &Draft) -> Vec<String> {
+    let checked = check(draft, &run.sources, &run.task);
+    let dropped =
+        checked.dropped().map(|item| format!("{}: {}", item.text, item.reason.as_deref().unwrap_or_default()));
+    let dropped: Vec<String> = dropped.collect();
+    [dropped, crate::domain::violations(run, &checked.into())].concat()
+}

@@ -1,1 +1,187 @@
-//! Light tasks that code can answer without a model.
+//! What code can answer without a model: totals, a check of ad text, a page's match, and what sources say.
+
+mod context;
+mod copy;
+mod page;
+mod period;
+mod tools;
+mod totals;
+
+use std::sync::LazyLock;
+
+use dudufu_evidence::{Draft, Gap, Item};
+use dudufu_text::{Lang, say};
+use dudufu_workflow::triage::Job;
+use dudufu_workflow::{AgentError, Run, Stage};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+pub(crate) use context::{context_items, research};
+pub(crate) use copy::{draft as copy_check, tables};
+pub use tools::Checks;
+pub(crate) use tools::rules;
+
+use crate::analysis::FINDINGS_SECTION;
+use crate::launch::Material;
+use crate::rules::Field;
+
+#[expect(clippy::expect_used, reason = "the file is embedded, and the tests of light tasks read it")]
+static WORDS: LazyLock<Words> = LazyLock::new(|| toml::from_str(include_str!("words.toml")).expect("words.toml"));
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Words {
+    generic: String,
+    metrics: IndexMap<String, Vec<String>>,
+    periods: IndexMap<period::Named, Vec<String>>,
+    searches: IndexMap<String, Vec<String>>,
+}
+
+/// Whether this module, and not the account's checks, answers a job.
+pub fn answers(job: Job) -> bool {
+    matches!(
+        job,
+        Job::Lookup | Job::WriteCopy | Job::CheckCopy | Job::PageMatch | Job::MarketResearch | Job::CrossCheck
+    )
+}
+
+/// Collects what the job needs beyond the inputs, the project and the skills. What fails is named by the run.
+pub async fn collect(stage: &Stage) {
+    let run = stage.run();
+    match run.triage.job {
+        Job::Lookup if totals::is_asked(&run) => totals::collect(stage).await,
+        Job::Lookup => context::search_knowledge(stage).await,
+        Job::PageMatch => page::collect(stage).await,
+        Job::MarketResearch | Job::StrategyReview => research(stage).await,
+        Job::Improve if has_area(&run, "market_research") => research(stage).await,
+        Job::Improve if run.triage.protocol => context::search_knowledge(stage).await,
+        Job::CrossCheck => {
+            totals::collect(stage).await;
+            research(stage).await;
+        }
+        _ => {}
+    }
+}
+
+/// Fails, saying what would help, where code has no answer.
+pub async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
+    let (run, lang) = (stage.run(), stage.run().lang);
+    let mut draft = match run.triage.job {
+        Job::CheckCopy => copy::draft(stage).await?,
+        Job::PageMatch => page::draft(stage).await?,
+        Job::WriteCopy => own_lines(&run)?,
+        Job::CrossCheck | Job::MarketResearch => {
+            let mut draft = totals::draft(&run);
+            draft.items.extend(context_items(&run));
+            draft.not_checked.push(needs_model(
+                lang,
+                lang.pick("How far these sources agree, and what follows", "各来源是否一致，以及由此得出的结论"),
+            ));
+            draft
+        }
+        _ if totals::is_asked(&run) => totals::draft(&run),
+        _ => Draft { items: context::answers(&run), ..Draft::default() },
+    };
+    if draft.items.is_empty() {
+        return Err(AgentError::Failed(nothing_to_go_on(&run)));
+    }
+    draft.items.iter_mut().for_each(|item| item.section = Some(findings(lang)));
+    Ok(draft)
+}
+
+/// Adds what the notes and the web say to a draft of the account's checks, and names what those checks leave out.
+pub fn widen(run: &Run, draft: &mut Draft) {
+    draft.items.extend(context_items(run));
+    let (lang, is_work) = (run.lang, matches!(run.triage.job, Job::Improve | Job::AdRepair));
+    let beyond = [
+        (
+            run.triage.job == Job::StrategyReview,
+            "Whether the strategy suits the business and its market",
+            "策略是否适合业务和市场",
+        ),
+        (is_work && has_area(run, "copy"), "New wording for the ads", "新的广告文案"),
+        (is_work && has_area(run, "landing_pages"), "What to change on the landing pages", "落地页应如何修改"),
+        (
+            is_work && has_area(run, "market_research"),
+            "What the market means for this account",
+            "市场情况对该账户的意义",
+        ),
+    ];
+    let beyond = beyond.into_iter().filter(|(is_asked, ..)| *is_asked);
+    draft.not_checked.extend(beyond.map(|(_, en, zh)| needs_model(lang, lang.pick(en, zh))));
+}
+
+fn has_area(run: &Run, area: &str) -> bool {
+    run.triage.areas.iter().any(|named| named == area)
+}
+
+fn nothing_to_go_on(run: &Run) -> String {
+    let model = run.lang.pick(MODEL.0, MODEL.1);
+    match run.triage.job {
+        Job::Lookup if totals::is_asked(run) => say!(
+            run.lang,
+            "there is no account data to look this up in\nhint: give an export with `--input`, or a project whose account you are signed in to",
+            "没有可供查询的账户数据\nhint: 请用 `--input` 提供导出文件，或指定已登录账户的项目"
+        ),
+        Job::Lookup => say!(
+            run.lang,
+            "code alone cannot answer this, and no note or skill does\nhint: it needs {model}",
+            "仅靠代码无法回答，笔记和技能中也没有答案\nhint: 需要{model}"
+        ),
+        _ => {
+            say!(run.lang, "neither the web nor the knowledge base gave anything on this", "网络和知识库都没有相关内容")
+        }
+    }
+}
+
+/// Code writes no copy. It can only point out the client's own phrases that would do as they are.
+fn own_lines(run: &Run) -> Result<Draft, AgentError> {
+    let (lang, material) = (run.lang, Material::new(run));
+    let lines = material.phrases().filter(|line| material.passes(Field::Headline, line));
+    let items = lines.map(|line| Item {
+        group: Some(say!(lang, "Your own phrases that fit a headline", "可直接用作标题的自有表述")),
+        quotes: material.quotes_for(line),
+        ..Item::sentence(dudufu_evidence::escape(line))
+    });
+    let draft = Draft {
+        items: items.collect(),
+        not_checked: vec![needs_model(lang, lang.pick("New wording", "新的文案"))],
+    };
+    if draft.items.is_empty() {
+        let model = lang.pick(MODEL.0, MODEL.1);
+        return Err(AgentError::Failed(say!(
+            lang,
+            "writing ad copy needs {model}\nhint: code can check lines that you write: `dudufu ads check-copy --headline TEXT`",
+            "撰写广告文案需要{model}\nhint: 代码可以检查你写好的文案：`dudufu ads check-copy --headline 文本`"
+        )));
+    }
+    Ok(draft)
+}
+
+const MODEL: (&str, &str) =
+    ("a model, set under `[models.default]` in dudufu.toml", "模型（在 dudufu.toml 的 `[models.default]` 中配置）");
+
+pub(crate) fn needs_model(lang: Lang, what: &str) -> Gap {
+    gap(what, &lang.pick(MODEL.0, MODEL.1).replacen("a model", "A model", 1))
+}
+
+pub(crate) fn gap(text: &str, needs: &str) -> Gap {
+    Gap { check: None, text: text.to_owned(), needs: needs.to_owned() }
+}
+
+pub(crate) fn findings(lang: Lang) -> String {
+    lang.pick(FINDINGS_SECTION.en, FINDINGS_SECTION.zh).to_owned()
+}
+
+/// Calls an analysis that takes no arguments, and gives the id of its table.
+async fn analyse(stage: &Stage, tool: &str) -> Result<String, AgentError> {
+    let result = stage.call(tool, &json!({})).await?;
+    Ok(result.pointer("/sources/0/id").and_then(Value::as_str).unwrap_or_default().to_owned())
+}
+
+/// Makes a call that the work can do without. The user hears why it failed.
+pub(crate) async fn try_call(stage: &Stage, tool: &str, arguments: Value) -> bool {
+    let is_offered = stage.tools().is_ok_and(|tools| tools.iter().any(|offered| offered.name == tool));
+    is_offered && stage.call(tool, &arguments).await.inspect_err(|refusal| stage.progress(&refusal.message)).is_ok()
+}

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::analysis::{EXPLAIN_CHANGE, FINDINGS, PLAN_PACING, ROWS, RUN_CHECKS, has_account_data};
-use crate::memory;
+use crate::{launch, light, memory};
 
 pub struct Playbook;
 
@@ -49,11 +49,12 @@ async fn collect(stage: &Stage) -> Result<(), AgentError> {
     let (run, tools) = (stage.run(), stage.tools()?);
     let has_exports = has_account_data(run.inputs.iter().flat_map(|input| &input.sources));
     let has_account = run.project.as_ref().is_some_and(|project| project.account_id.is_some());
+    let is_about_account = run.triage.job != Job::Launch && !light::answers(run.triage.job);
     let steps = [
         ("read_input", !run.inputs.is_empty()),
-        ("read_account", has_account && !has_exports),
+        ("read_account", is_about_account && has_account && !has_exports),
         ("read_project", run.project.is_some()),
-        (memory::RECALL, true),
+        (memory::RECALL, is_about_account),
         ("load_skill", !run.triage.skills.is_empty()),
     ];
     for (tool, is_needed) in steps {
@@ -62,10 +63,26 @@ async fn collect(stage: &Stage) -> Result<(), AgentError> {
             stage.call(tool, &json!({})).await?;
         }
     }
+    if run.triage.job == Job::Launch {
+        return launch::collect(stage).await;
+    }
+    light::collect(stage).await;
     Ok(())
 }
 
 async fn execute(stage: &Stage) -> Result<(), AgentError> {
+    let run = stage.run();
+    let draft = match run.triage.job {
+        Job::Launch => launch::draft(stage).await?,
+        job if light::answers(job) => light::draft(stage).await?,
+        _ => examine_account(stage).await?,
+    };
+    stage.progress(run.lang.pick("checking every figure", "正在核对每个数字"));
+    stage.call("submit_draft", &draft).await?;
+    Ok(())
+}
+
+async fn examine_account(stage: &Stage) -> Result<Draft, AgentError> {
     let run = stage.run();
     if !has_account_data(run.sources.values()) {
         return Err(AgentError::Failed(say!(
@@ -80,9 +97,8 @@ async fn execute(stage: &Stage) -> Result<(), AgentError> {
     let place = if run.triage.job == Job::FollowUp { 0 } else { draft.items.len() };
     let since = memory::report(stage).await;
     draft.items.splice(place..place, since);
-    stage.progress(run.lang.pick("checking every figure", "正在核对每个数字"));
-    stage.call("submit_draft", &draft).await?;
-    Ok(())
+    light::widen(&run, &mut draft);
+    Ok(draft)
 }
 
 /// The analysis that answers the task.

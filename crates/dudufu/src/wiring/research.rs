@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+use dudufu_ads::launch::Assembler;
+use dudufu_ads::light::Checks;
 use dudufu_knowledge::{Layout, Workspace};
 use dudufu_research::{Provider, Research, Search};
 use dudufu_workflow::Toolset;
@@ -32,10 +34,10 @@ pub fn workspace(config: &Config) -> anyhow::Result<Arc<Workspace>> {
 
 pub fn toolsets(config: &Config, workspace: &Arc<Workspace>) -> anyhow::Result<Vec<Arc<dyn Toolset>>> {
     let search = config.search.as_ref().map(search).transpose().context("[search]")?;
-    Ok(vec![Arc::new(Research::new(workspace.clone(), search))])
+    Ok(vec![Arc::new(Research::new(workspace.clone(), search)), Arc::new(Checks), Arc::new(Assembler)])
 }
 
-fn search(settings: &research::Search) -> anyhow::Result<Search> {
+pub fn search(settings: &research::Search) -> anyhow::Result<Search> {
     let (provider, base_url, default_key) = match (settings.provider, settings.base_url.as_deref()) {
         (research::Provider::Tavily, None) => (Provider::Tavily, "https://api.tavily.com", Some("TAVILY_API_KEY")),
         (research::Provider::Tavily, Some(base_url)) => (Provider::Tavily, base_url, None),

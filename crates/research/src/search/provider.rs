@@ -54,6 +54,11 @@ impl Search {
         Self { provider, endpoint: base_url, key, client: OnceCell::new() }
     }
 
+    /// Makes one search, to see that the provider answers.
+    pub async fn check(&self) -> Result<(), String> {
+        self.find("Google Ads", "en", Lang::En).await.map(drop).map_err(|error| error.to_string())
+    }
+
     pub(super) async fn find(&self, query: &str, language: &str, lang: Lang) -> Result<Vec<Hit>, ToolError> {
         let response = self.send(query, language, lang).await?;
         if !response.status().is_success() {

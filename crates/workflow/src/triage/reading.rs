@@ -80,7 +80,10 @@ impl<'a> Reading<'a> {
                 let level = if areas.len() >= vocabulary.t5_areas { Level::T5 } else { Level::T4 };
                 (level, job.filter(|job| matches!(job, Job::ExplainChange | Job::FollowUp)).unwrap_or(Job::Improve))
             }
-            (_, job) => (light_level(job.unwrap_or_default(), &areas), job.unwrap_or_default()),
+            (_, job) => {
+                let job = job.unwrap_or_else(|| usual_job(&areas));
+                (light_level(job, &areas), job)
+            }
         };
         if let Some((words, ..)) = light.filter(|(_, found, _)| *found == job) {
             self.because(words, name_of(job));
@@ -139,6 +142,12 @@ impl<'a> Reading<'a> {
     fn because(&mut self, words: Range<usize>, conclusion: String) {
         self.reasons.push(Reason { words: self.request.words(words).to_owned(), conclusion });
     }
+}
+
+/// For a task that names an area but not what to do there.
+fn usual_job(areas: &[String]) -> Job {
+    let usual = [(PAGES, Job::PageMatch), (KEYWORDS, Job::KeywordReview), (COPY, Job::CheckCopy)];
+    usual.into_iter().find(|(area, _)| areas.iter().any(|named| named == area)).map_or(Job::Lookup, |(_, job)| job)
 }
 
 fn light_level(job: Job, areas: &[String]) -> Level {

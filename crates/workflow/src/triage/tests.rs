@@ -48,6 +48,12 @@ fn the_protocols_examples() {
     assert_all_pass(include_str!("cases/examples.jsonl"));
 }
 
+/// The cases are model-labelled.
+#[test]
+fn everyday_phrasings() {
+    assert_all_pass(include_str!("cases/phrasings.jsonl"));
+}
+
 #[test]
 fn the_market_is_the_flags_then_the_tasks_then_the_projects() {
     let (_root, workspace) = workspace(&[]);

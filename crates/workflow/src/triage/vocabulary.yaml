@@ -190,7 +190,8 @@ jobs:
     - strategy|strategic|quarterly|annual|yearly|year-end|half-year|mid-year|q1|q2|q3|q4|h1|h2 business|performance|account|ppc? review*|retro*|assessment|rethink|recap
     - qbr|post-mortem|postmortem|retrospective
     - review*|rethink*|reassess*|revisit*|re-evaluat*|reevaluat*|evaluat*|assess*|reconsider*|look-back|take-stock ... our|overall|ppc|search|ads|account|advertising|marketing|s|the|q1|q2|q3|q4|year|quarter strategy|approach|direction
-    - is our .. strategy ... right|working|sound|sense
+    - is our .. strategy|approach ... right|working|sound|sense
+    - review*|look-back|reflect .. the|this|last|past year|quarter|half $|and
     - 策略|战略|戰略|季度|年度|半年|全年|年终|整体|全面|投放|账户|项目|大促|q1|q2|q3|q4 .. 复盘|復盤|覆盤|回顾|检讨
     - 复盘|復盤|覆盤|回顾|重新审视|重新评估|反思 ... 策略|战略|季度|年度|半年|全年|今年|去年|整体|投放|账户|打法|q1|q2|q3|q4
     - 评估|审视|评审|审查 .. 投放策略|整体策略|广告策略|推广策略|战略
@@ -212,7 +213,8 @@ jobs:
     - plan*|build*|set-up|design*|campaigns|strategy ... new @place|@line
     - account|campaign*|plan*|build*|set-up|setup|start*|strategy|it|everything|ppc|google-ads ... from scratch|zero|nothing|the-ground-up
     - never .. advertised|run|ran|done .... before|there|yet|ads|@country
-    - first|brand-new google-ads|ppc|search|ever? campaign*|account ... in|for
+    - our|my|their|a first|brand-new ever? google-ads|ppc|search|ad? campaigns|account
+    - first|brand-new ever? google-ads|ppc|search|ad? campaign ... in|for
     - adapt*|locali*|port|replicate|clone ... campaign*|account ... for|to|into|in the? @country|@place
     - 从零|從零|从0|从无到有|从头 ... 搭|建|做|投|设计|规划|起|方案|推广|到1|到一
     - 进入|進入|开拓|拓展|打入|打开|开辟|扩展到|扩到|拓到|登陆|布局|试水|新开|开发 .. @country|@place
@@ -243,6 +245,7 @@ jobs:
     - "@page .... match*|mismatch*|fit|fits|align*|relevan*|consistent|line-up|lines-up|suit*|right-for|good-for|deliver*|back-up|agree*|reflect*|congruen*|go-with|in-sync"
     - match*|mismatch*|fit|align*|relevan*|consisten*|line-up|right|best|compare ... @page
     - message-match
+    - good|right|best|correct|suitable|wrong .. @page for
     - "@page .... 匹配|一致|相关|对得上|对不对得上|对不上|对应|搭不搭|契合|合适|适合|吻合|相符|配不配|对齐|承接"
     - 匹配|对得上|对应|契合|适合|对比 ... @page
   pacing:
@@ -256,18 +259,23 @@ jobs:
     - write|rewrite|draft|compose|craft|create|generate|写|寫|撰写 ... @ad
     - "@lines ideas|options|variations|variants|suggestions|alternatives"
     - "@lines ... shorter|punchier|snappier|catchier|润色|改写|缩短|改短|改一|重写|精简|翻译|怎么写"
-    - ^ .. new|more|fresh|better|some @lines for
+    - ^ .. @lines for
+    - make|turn|get @the .. @ad .. sound|read|feel|more|less|shorter|better|fit
+    - "@lines .. 改得|改成|改为|换个|换成"
   lookup:
     - how many|much
     - what|what's|whats .. @metric|limit|maximum|difference|definition|status
     - what does|do .. mean|stand
     - ^ list|show|pull|display|export
     - which|top .. @terms|@ad|campaign* .. most|highest|lowest|best|top|by
-    - 多少|几个|几条|是什么意思|什么是|列出|列一下|导出|上限
+    - 有|跑|了|是|共 几
+    - is|are .. @ad|@terms|campaign* .. running|live|active|enabled|paused|serving|showing
+    - how is|are|did|was|were ... doing|do|perform*
+    - 多少|是什么意思|什么是|列出|列一下|导出|上限
     - 哪个|哪些|哪条 ... 最
   check_copy:
     - "@examine|proofread|vet|verify|validate|critique|feedback|thoughts|校对 ... @lines"
-    - check|proofread|vet|review|critique|检查|校对 @the|一下|下|这条|这个? ad|广告
+    - check|proofread|vet|review|critique|检查|校对 @the|一下|下|这条|这个? ad|ads|广告
     - "@lines ... ok|okay|fine|good|allowed|compliant|too-long|fit|pass|within|break*|violat*|acceptable|approved|over"
     - is|are|does|will|can .. <quoted> ... @lines
     - "@lines ... 行不行|行吗|可以吗|怎么样|合规|合不合规|违规|超|太长|有没有问题|有问题|能过|能不能|好不好|通顺"
