@@ -54,7 +54,9 @@ pub fn load_skill(workspace: &Workspace, run: &Run, LoadSkill { names }: LoadSki
             let known: Vec<&str> = skills.iter().map(|skill| skill.name.as_str()).collect();
             return Err(ToolError::Invalid(format!("there is no skill `{name}`; there are {}", known.join(", "))));
         };
-        let text = file.map_or_else(|| Ok(Some(skill.body.clone())), |file| skill.file(file)).map_err(failed)?;
+        let text = file
+            .map_or_else(|| Ok(Some(format!("{}\n\n{}", skill.description, skill.body))), |file| skill.file(file))
+            .map_err(failed)?;
         let text = text.ok_or_else(|| ToolError::Invalid(format!("the skill `{name}` has no such file")))?;
         Ok(Source::from_text(Origin::Skill, asked, text))
     };
@@ -86,7 +88,16 @@ pub async fn search_knowledge(
         true => note_if(found.notes.is_empty(), "no note holds these words; try others, or another language"),
         false => json!({"unreadable": unreadable}),
     };
-    Ok(ToolOutput { result, sources: found.notes.into_iter().map(source).collect() })
+    // A passage of a note that was collected whole needs no source of its own.
+    let once = |note: Note| {
+        let holds_it = |known: &&Source| {
+            known.about.name == note.path && known.text().is_some_and(|text| text.contains(&note.text))
+        };
+        let known =
+            run.sources.values().filter(|known| known.about.origin == Origin::Knowledge).find(holds_it).cloned();
+        known.unwrap_or_else(|| source(note))
+    };
+    Ok(ToolOutput { result, sources: found.notes.into_iter().map(once).collect() })
 }
 
 #[derive(Deserialize)]
@@ -139,7 +150,7 @@ mod tests {
             load_skill(&workspace, &run, LoadSkill { names: names.iter().map(|&name| name.into()).collect() })
         };
 
-        assert_eq!(load(&[]).unwrap().sources[0].text(), Some("Be brief"));
+        assert_eq!(load(&[]).unwrap().sources[0].text(), Some("x\n\nBe brief"));
         let file = load(&["tone/more.md"]).unwrap();
         assert_eq!((file.sources[0].text(), &file.result["still_required"]), (Some("More"), &json!(["tone"])));
         assert!(load(&["tone/../../secret.md"]).is_err());

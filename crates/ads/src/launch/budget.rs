@@ -100,5 +100,8 @@ pub fn starts(run: &Run, ranges: &[Option<Range>]) -> Vec<Option<Decimal>> {
     let total: Decimal = starts.iter().flatten().sum();
     let scale =
         allowed.and_then(|allowed| allowed.checked_div(total)).map_or(Decimal::ONE, |scale| scale.min(Decimal::ONE));
-    starts.into_iter().map(|start| Some((start? * scale).round_dp(6).floor()).filter(|start| !start.is_zero())).collect()
+    starts
+        .into_iter()
+        .map(|start| Some((start? * scale).round_dp(6).floor()).filter(|start| !start.is_zero()))
+        .collect()
 }

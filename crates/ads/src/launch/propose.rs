@@ -27,7 +27,8 @@ pub(super) fn plan(run: &Run, material: &Material) -> Plan {
 
 /// The most searched ideas that fit the offer, then the offer's own names.
 fn keywords<'a>(run: &'a Run, material: &Material<'a>, language: &str) -> Vec<&'a str> {
-    let sells = material.listed(|project| &project.sells).filter(|name| is_written_in(language, name)).collect_vec();
+    let mut sells =
+        material.listed(|project| &project.sells).filter(|name| is_written_in(language, name)).collect_vec();
     let ideas = Ideas::best(run, language).map(|ideas| ideas.rows).unwrap_or_default();
     let searched = ideas.iter().filter(|idea| idea.searches.is_none_or(|searches| !searches.is_zero()));
     let mut searched = searched.map(|idea| (idea.text, Phrase::new(idea.text))).collect_vec();
@@ -39,11 +40,13 @@ fn keywords<'a>(run: &'a Run, material: &Material<'a>, language: &str) -> Vec<&'
         material.listed(|project| &project.rival_names).chain(material.listed(|project| &project.does_not_sell));
     let unwanted = negatives.chain(others.map(Phrase::new)).collect_vec();
     searched.retain(|(_, idea)| !unwanted.iter().any(|word| idea.contains(word)));
-    if let Some(offer) = Query::new(&sells.join(" ")) {
-        let is_related = |(text, _): &(&str, Phrase)| !offer.split(text).0.is_empty();
-        if searched.iter().any(is_related) {
-            searched.retain(is_related);
-        }
+    let offer = Query::new(&sells.join(" "));
+    let is_related = |(text, _): &(&str, Phrase)| offer.as_ref().is_some_and(|offer| !offer.split(text).0.is_empty());
+    if searched.iter().any(is_related) {
+        searched.retain(is_related);
+    } else if !searched.is_empty() {
+        // The ideas are for another line of business than the registry's.
+        sells.clear();
     }
     let is_allowed = |keyword: &&str| material.passes(Field::Keyword, keyword);
     let ideas = searched.into_iter().map(|(text, _)| text).filter(is_allowed).take(KEYWORDS);
@@ -84,6 +87,9 @@ fn group(material: &Material, language: &str, keywords: &[&str]) -> GroupWords {
     let in_language = |phrase: &&str| is_written_in(language, phrase);
     let sells =
         material.listed(|project| &project.sells).filter(in_language).sorted_by_key(closeness).take(2).collect_vec();
+    if sells.first().is_none_or(|phrase| closeness(phrase).0 == 0) {
+        return group;
+    }
     let claims = material.claims().filter(in_language).sorted_by_key(closeness).collect_vec();
     let fits = |field| move |text: &String| material.passes(field, text);
 

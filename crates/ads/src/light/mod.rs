@@ -46,13 +46,13 @@ pub fn answers(job: Job) -> bool {
     )
 }
 
-/// Collects what the job needs beyond the inputs, the project and the skills. What fails is named by the run.
-pub async fn collect(stage: &Stage) {
+/// Collects what the job needs beyond the inputs, the project and the skills.
+pub async fn collect(stage: &Stage) -> Result<(), AgentError> {
     let run = stage.run();
     match run.triage.job {
         Job::Lookup if totals::is_asked(&run) => totals::collect(stage).await,
         Job::Lookup => context::search_knowledge(stage).await,
-        Job::PageMatch => page::collect(stage).await,
+        Job::PageMatch => page::collect(stage).await?,
         Job::MarketResearch | Job::StrategyReview => research(stage).await,
         Job::Improve if has_area(&run, "market_research") => research(stage).await,
         Job::Improve if run.triage.protocol => context::search_knowledge(stage).await,
@@ -62,6 +62,7 @@ pub async fn collect(stage: &Stage) {
         }
         _ => {}
     }
+    Ok(())
 }
 
 /// Fails, saying what would help, where code has no answer.

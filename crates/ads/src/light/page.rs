@@ -10,11 +10,13 @@ use serde_json::json;
 
 use super::copy::{in_ads, tables};
 use super::tools::{LINE, MATCH_PAGE};
-use super::{analyse, needs_model, try_call};
+use super::{analyse, needs_model};
 use crate::rules::Field;
 use crate::table::{Kind, col};
 
 const MAX_PAGES: usize = 5;
+const SAVE_IT: (&str, &str) =
+    ("save the page from your browser, and give it with `--input`", "请用浏览器保存网页，再用 `--input` 提供");
 const MAX_PHRASES: usize = 20;
 /// Each with its heading in English and Chinese.
 const COLUMNS: [(&str, &str, &str); 5] = [
@@ -25,11 +27,14 @@ const COLUMNS: [(&str, &str, &str); 5] = [
     ("missing", "Words missing", "缺少的词"),
 ];
 
-/// The pages that the task gives; else the project's that it names by a word of their path; else the home page.
-pub async fn collect(stage: &Stage) {
+/// Unless a page was given as a file: the pages that the task gives; else the project's that it names by a word of their path; else the home page.
+pub async fn collect(stage: &Stage) -> Result<(), AgentError> {
     let run = stage.run();
+    if !pages(&run).is_empty() {
+        return Ok(());
+    }
     let mut urls = addresses(&run.task);
-    if let Some(project) = run.project.as_ref().filter(|_| urls.is_empty() && pages(&run).is_empty()) {
+    if let Some(project) = run.project.as_ref().filter(|_| urls.is_empty()) {
         let request =
             quoted(&run.task).into_iter().fold(run.task.clone(), |task, quotation| task.replace(quotation, ""));
         let is_named = |page: &&String| {
@@ -40,8 +45,11 @@ pub async fn collect(stage: &Stage) {
         urls.extend(project.site.clone().filter(|_| urls.is_empty()));
     }
     for url in urls.iter().take(MAX_PAGES) {
-        try_call(stage, "read_page", json!({"url": url})).await;
+        let unread =
+            |refusal| AgentError::Failed(format!("{url}: {refusal}\nhint: {}", run.lang.pick(SAVE_IT.0, SAVE_IT.1)));
+        stage.call("read_page", &json!({"url": url})).await.map_err(unread)?;
     }
+    Ok(())
 }
 
 /// The id, name and text of each page that was read or given as a file.

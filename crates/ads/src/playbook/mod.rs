@@ -66,8 +66,7 @@ async fn collect(stage: &Stage) -> Result<(), AgentError> {
     if run.triage.job == Job::Launch {
         return launch::collect(stage).await;
     }
-    light::collect(stage).await;
-    Ok(())
+    light::collect(stage).await
 }
 
 async fn execute(stage: &Stage) -> Result<(), AgentError> {

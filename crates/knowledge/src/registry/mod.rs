@@ -165,11 +165,11 @@ fn is_heading(entry: &Entry, keys: &Keys) -> bool {
     matches!(entry.node.value, Value::Text(_)) && matches!(keys.find(&entry.key), None | Some(Key::Notes))
 }
 
-/// Mends what YAML would misread, line for line: odd indentation, and a full-width or unspaced colon after a key.
+/// Mends what YAML would misread, line for line: a pasted code fence, odd indentation, and a full-width or unspaced colon after a key.
 fn tidy(text: &str, keys: &Keys) -> Result<String, Error> {
     let mut tidied = String::with_capacity(text.len());
     for (index, line) in text.lines().enumerate() {
-        let content = line.trim_start();
+        let content = if line.starts_with("```") { "" } else { line.trim_start() };
         let cut_short = content.split_once(" #").is_some_and(|(before, after)| {
             !before.starts_with('#')
                 && !before.contains('"')

@@ -25,7 +25,7 @@ fn loose_typing_gives_the_clean_result() {
                 target_cpa:1,200 SAR\nrivals:\n";
     let indented = |by: &str| body.lines().map(|line| format!("{by}{line}\n")).collect::<String>();
     for text in [
-        format!("name: acme\n{body}"),
+        format!("```yaml\nname: acme\n{body}```"),
         format!("acme:\n{}", indented("\t")),
         format!("version: 1\nprojects:\n  acme:\n{}", indented("    ")),
         format!("---\n- name: acme\n{}", indented("\u{a0}\u{a0}")),

@@ -17,6 +17,7 @@ fn workspace(files: &[(&str, &str)]) -> (TempDir, Workspace) {
     (root, workspace)
 }
 
+/// A model-labelled task.
 #[derive(Deserialize)]
 struct Case {
     task: String,
@@ -24,7 +25,6 @@ struct Case {
     protocol: bool,
     trigger: Option<Trigger>,
     languages: Vec<String>,
-    job: Option<Job>,
 }
 
 fn assert_all_pass(cases: &str) {
@@ -34,7 +34,6 @@ fn assert_all_pass(cases: &str) {
         let case: Case = serde_json::from_str(line).unwrap();
         let got = triager.triage(&case.task, None, None).unwrap();
         let passes = case.level.is_none_or(|level| level == got.level)
-            && case.job.is_none_or(|job| job == got.job)
             && case.trigger.is_none_or(|trigger| got.triggers.contains(&trigger))
             && (case.protocol, &case.languages) == (got.protocol, &got.languages);
         (!passes).then(|| format!("{line}\n  {:?} {:?} {:?} {:?}", got.level, got.job, got.languages, got.reasons))
@@ -48,10 +47,35 @@ fn the_protocols_examples() {
     assert_all_pass(include_str!("cases/examples.jsonl"));
 }
 
-/// The cases are model-labelled.
 #[test]
-fn everyday_phrasings() {
-    assert_all_pass(include_str!("cases/phrasings.jsonl"));
+fn everyday_english() {
+    assert_all_pass(include_str!("cases/english.jsonl"));
+}
+
+#[test]
+fn everyday_chinese() {
+    assert_all_pass(include_str!("cases/chinese.jsonl"));
+}
+
+#[test]
+fn each_task_of_an_ads_manager_finds_its_playbook() {
+    let (_root, workspace) = workspace(&[]);
+    let triager = Triager::new(&workspace).unwrap();
+    for (task, job) in [
+        ("Audit the account that we inherited", Job::Audit),
+        ("Clean this week's search terms", Job::KeywordReview),
+        ("Explain the CPA jump", Job::ExplainChange),
+        ("Why did spend change between October and November?", Job::ExplainChange),
+        ("CPA 为什么涨了", Job::ExplainChange),
+        ("Pace the month and move budget between campaigns", Job::Pacing),
+        ("看看本月预算进度", Job::Pacing),
+        ("Launch in Saudi Arabia: keywords, ads, negatives and a budget", Job::Launch),
+        ("Adapt an English campaign for Japan", Job::Launch),
+        ("Repair disapproved or thin ads", Job::AdRepair),
+        ("Report the effect of the changes we applied", Job::FollowUp),
+    ] {
+        assert_eq!(triager.triage(task, None, None).unwrap().job, job, "{task}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::literals::{address_ranges, quoted_ranges};
 
 /// Stands for any punctuation that ends a clause.
 pub(super) const BREAK: &str = ",";
-const BLANK: &str = "_";
+const BLANK: &str = "□";
 const QUOTED: &str = "<quoted>";
 const ADDRESS: &str = "<address>";
 

@@ -175,13 +175,13 @@ jobs:
     - health-check*|healthcheck*|check-up|checkup|teardown|tear-down|体检|體檢|健检|健康检查|健康度|把脉|把把脉
     - "@account review|diagnos*|assessment|health|deep-dive|once-over|诊断|診斷"
     - "@examine|deep-dive|once-over ... @whole .. @account"
-    - "@whole .. @examine|look|deep-dive|once-over|diagnosis|诊断 .. @account|everything"
+    - "@whole .. @examine|look|deep-dive|once-over|diagnosis|诊断 ... @account|everything|all-of-it"
     - "@examine .. @account|everything from? @whole"
-    - "@account ... @whole .. @examine|诊断"
+    - "@account ... ,? .. @whole .. @examine|look|诊断"
     - "@whole .. @account .. @examine|诊断"
     - 全面|整体|全盘|彻底|全方位 .. 检查|审查|诊断|排查|评估 一下|一遍? $
     - review|analy*|assess|evaluate|diagnose|examine|inspect|go-through|go-over|look-over|deep-dive-into|deep-dive-on @the new? client's? google-ads|ads|ppc? account @next|and|for|to
-    - 诊断|診斷|审查|审核|评估 .. 账户|账号|帐户|帳戶 $|的问题|并|看
+    - 诊断|診斷|审查|审核|评估|检查|分析|排查|盘点 ... 账户|账号|帐户|帳戶 $|的问题|并|看
     - wrong|broken|problems|issues|leaking|bleeding|wasting|waste|wasted ... @the .. account
     - "@the account ... wasting|bleeding|leaking|a-mess|underperforming"
     - 账户|账号|帐户 .. 什么问题|哪些问题|啥问题|哪里有问题|问题在哪|哪里浪费|毛病
@@ -208,6 +208,11 @@ jobs:
     - launch|expansion plan*|strategy|playbook-for
     - enter|entering|break-into|breaking-into|expand*|expansion|go-into|going-into|move-into|moving-into|branch*|crack|tap-into ... @country|@place
     - start*|begin*|open* .. advertising|selling|running|ads|campaigns|up ... @country|@place
+    - open|opening|debut*|going-live|go-live|get-started|getting-started|set-up|setting-up .. in the? @country
+    - "@country ... ,? ... first-time|where-do-we-start|where-to-start|how-do-we-start|no-campaigns|no-ads|no-history|no-data"
+    - first-time|new-to ... @country
+    - new @place|@line $
+    - set-up|setup|build|create|open .. new .. account
     - take|taking|bring|bringing|roll* ... to|into the? @country
     - new|untapped|another @place|@line ... plan*|build|set-up|setup|start*|campaign*|advertis*|ads
     - plan*|build*|set-up|design*|campaigns|strategy ... new @place|@line
@@ -220,8 +225,9 @@ jobs:
     - 进入|進入|开拓|拓展|打入|打开|开辟|扩展到|扩到|拓到|登陆|布局|试水|新开|开发 .. @country|@place
     - 新|全新 的? @place|@line ... 投|推广|上线|方案|搭|规划|启动|起量|计划|广告|怎么
     - 上线|推出|启动|开|做|上 一个|一条|个|条? 新|全新 的? @place|@line
-    - 准备|打算|计划|想|要|开始|首次|第一次|即将 .. 在|去|到|做|投 @country .. 投|推广|上线|卖|做|开|市场
-    - "@country ... 首次|第一次|从没|没投过|没做过|还没投|开始投|起盘|开户"
+    - 准备|打算|计划|想|要|开始|首次|第一次|即将 .. 在|去|到|做|投 @country .. 投|推广|上线|卖|做|开|市场|$
+    - "@country ... ,? ... 从哪开始|怎么开始|怎么起步|如何起步|从零|首次|第一次|从没|没投过|没做过|还没投|开始投|起盘|开户"
+    - 搭建|新建|开 .. 新账户|新户
     - 广告系列|广告|账户 .. 本地化|适配|搬|复制|改编 .. @country
   explain_change:
     - why|explain|what-caused|what-happened|what's-behind|reason*|what-drove|how-come .... @metric ... @moved
@@ -229,6 +235,7 @@ jobs:
     - what-happened-to|what-happened-with .. @metric
     - "@metric ... @moved .... ,? .. why|what-happened|what-changed|explain|what's-going-on"
     - 为什么|为啥|为何|怎么|分析|解释 ... @metric ... @moved
+    - "@metric .. 为什么|为啥|为何|怎么 .. @moved"
     - "@metric ... @moved ... ,? ... 为什么|为啥|原因|怎么回事|咋回事"
   follow_up:
     - effect*|impact|result*|happened|outcome|how-did|how-have .... changes|negatives|fixes .. applied|made|added
@@ -268,7 +275,7 @@ jobs:
     - what does|do .. mean|stand
     - ^ list|show|pull|display|export
     - which|top .. @terms|@ad|campaign* .. most|highest|lowest|best|top|by
-    - 有|跑|了|是|共 几
+    - ^|里|共|现在|目前 有 几
     - is|are .. @ad|@terms|campaign* .. running|live|active|enabled|paused|serving|showing
     - how is|are|did|was|were ... doing|do|perform*
     - 多少|是什么意思|什么是|列出|列一下|导出|上限

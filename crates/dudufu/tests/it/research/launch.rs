@@ -81,6 +81,16 @@ fn with_little_to_go_on_a_launch_names_what_is_missing() {
     assert_holds(&archive["deliverable"]["not_checked"], &["阿拉伯语广告"]);
 }
 
+#[test]
+fn a_new_line_of_business_gets_no_ads_for_the_old_one() {
+    let (sandbox, _provider, _) = workspace("market: sa\n");
+    sandbox.write("pools.csv", format!("{}\npool cleaning,SAR,5000,2.00,5.00\n", IDEAS.lines().next().unwrap()));
+    let (archive, _) =
+        approved(&sandbox, run(&sandbox, "Launch a new product line for acme", &["--input", "pools.csv"]));
+    assert_eq!(changes(&archive, "add_keyword", "text"), json!(["pool cleaning"]));
+    assert_eq!(changes(&archive, "add_ad", "headlines"), json!([]));
+}
+
 fn words(keywords: Value, headline: &str) -> Value {
     let group = json!({
         "name": "Repair",

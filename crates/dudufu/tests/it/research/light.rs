@@ -51,6 +51,14 @@ fn a_saved_page_is_matched_word_by_word() {
 }
 
 #[test]
+fn a_question_of_practice_is_answered_from_a_skill() {
+    assert_holds(
+        answer(&Sandbox::new(), "What is the character limit for a headline?", &[]).1,
+        &["limit of 30 characters"],
+    );
+}
+
+#[test]
 fn what_code_cannot_do_is_said_plainly() {
     let sandbox = Sandbox::new();
     for (task, expected) in [
