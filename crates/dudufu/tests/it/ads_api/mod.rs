@@ -3,6 +3,7 @@
 mod apply;
 mod fake;
 mod interrupted;
+mod launching;
 mod memory;
 mod reading;
 mod signing_in;

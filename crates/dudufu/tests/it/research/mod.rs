@@ -12,7 +12,7 @@ use crate::support::{Output, Sandbox, repository};
 const REGISTRY: &str = "docs/knowledge/googleads/PROJECT_REGISTRY.yaml";
 
 /// A search provider that gives the same results for any query, and its configuration.
-fn search_provider() -> (Scripted, String) {
+pub fn search_provider() -> (Scripted, String) {
     let server = Scripted::new([ok(json!({"results": [
         {"url": "https://news.example/a", "title": "Click prices", "content": "Bids rose. The average cost per click for Google Ads is 3.20 SAR {today}."},
         {"url": "https://forum.example/b", "title": "تصليح مكيفات", "content": "ابغى فني مكيفات في الرياض الحين، وش أسعار التصليح؟"},
