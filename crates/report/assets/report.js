@@ -42,7 +42,8 @@ function rowsOf({ source, cells }) {
     .map((column, at) => ({ ...column, values: sample.map((row) => row[at]) }))
     .filter(({ values }) => values.some(Boolean));
   const isRead = ({ name }) => name === cells.column;
-  const lead = known.find(({ name, number }) => !number && !cells.filtered.includes(name));
+  const labels = known.filter(({ name, number }) => !number && !cells.filtered.includes(name));
+  const lead = labels.find(({ name }) => name === "search_term") ?? labels.find(({ name }) => name === "keyword") ?? labels[0];
   // What is true of every row is said once, but a sample does not show what is. One row reads best as a list.
   const isKnownOfAll = ({ name }) => sample.length === cells.count || cells.filtered.includes(name);
   const isSame = (column) => !column.number && column !== lead && isKnownOfAll(column) && new Set(column.values).size === 1;

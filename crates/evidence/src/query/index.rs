@@ -124,7 +124,7 @@ impl<'a> TextIndex<'a> {
 
     /// Each value read as a number, by code.
     pub fn cells(&self) -> &[Cell] {
-        self.cells.get_or_init(|| self.texts.values().map(|value| Cell::read(value)).collect())
+        self.cells.get_or_init(|| self.texts.values().map(Cell::read).collect())
     }
 }
 

@@ -32,8 +32,11 @@ pub(crate) struct Query<'a> {
 pub(crate) struct Selection {
     pub rows: Vec<u32>,
     pub sieves: Vec<Sieve>,
-    measured: RefCell<HashMap<(Option<usize>, Aggregate), Result<Measured, Words>>>,
+    measured: RefCell<Measurements>,
 }
+
+/// By column position and aggregate.
+type Measurements = HashMap<(Option<usize>, Aggregate), Result<Measured, Words>>;
 
 /// A column and its position.
 #[derive(Clone, Copy)]

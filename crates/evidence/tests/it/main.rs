@@ -1,3 +1,6 @@
+//! Drafts checked against sources, and tables stored and loaded.
+#![cfg(test)]
+
 mod basis;
 mod figures;
 mod names;

@@ -167,7 +167,7 @@ fn language(text: &str) -> Option<&'static str> {
     let most = |wanted: &[Script]| {
         2 * wanted.iter().filter_map(|script| scripts.get(script)).sum::<usize>() > scripts.values().sum()
     };
-    if most(&[Script::Arabic]) {
+    if most(&[Script::Arabic]) && !scripts.keys().any(|script| script.is_unspaced()) {
         return Some("ar");
     }
     (scripts.contains_key(&Script::Kana) && most(&[Script::Kana, Script::Han])).then_some("ja")

@@ -1,3 +1,6 @@
+//! One deliverable in every format.
+#![cfg(test)]
+
 use std::io::Cursor;
 
 use calamine::{Data, Reader, Xlsx};
@@ -114,9 +117,13 @@ fn each_figure_of_the_page_opens_its_formula_and_rows() {
     let total = &data["entries"][share["inputs"][1].as_u64().unwrap() as usize];
     assert_eq!((&total["words"], &total["cells"]["sample"]), (&json!("sum of cost over all rows"), &json!([2, 1, 0])));
     assert_eq!(data["sources"]["s1"]["rows"]["0"], json!(["وظائف سباك", "1,000.25", "1"]));
-    for expected in
-        [html_policy().as_str(), "<bdi lang=\"ar\">", "<bdi lang=\"ja\">", "figure proposed", "mark judgement"]
-    {
+    for expected in [
+        html_policy().as_str(),
+        "<bdi lang=\"ar\" dir=\"rtl\">",
+        "<bdi lang=\"ja\"",
+        "figure proposed",
+        "mark judgement",
+    ] {
         assert!(html.contains(expected), "{expected}");
     }
 }
