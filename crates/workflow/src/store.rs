@@ -52,6 +52,10 @@ impl Store {
         Self { ledger, cache: Cache::default() }
     }
 
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
     /// The id that starts with `prefix`, or for `last` the newest.
     pub async fn find(&self, prefix: &str) -> Result<String, Error> {
         let filter = match prefix.trim() {

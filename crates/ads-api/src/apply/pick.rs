@@ -3,10 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use dudufu_ads::change::{Change, Words};
+use dudufu_ads::editor::{self, EditorFile};
 use dudufu_ads::memory::{Decision, Memory, Record, Ruling, State};
+use dudufu_evidence::Sources;
 use dudufu_ledger::{CallFilter, CallId, Ledger};
-use dudufu_text::Lang;
+use dudufu_text::{Lang, say};
 use dudufu_workflow::{Archive, Status, Store};
+use itertools::Itertools;
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -104,6 +107,22 @@ impl Listing {
 
     pub(super) fn picked(&self, direction: Direction, pick: &Pick) -> Result<Vec<usize>, Error> {
         Ok(self.pick(direction, pick)?.iter().map(|listed| listed.number).collect())
+    }
+
+    /// The picked changes for Google Ads Editor; by default, those neither declined nor applied. `sources` are the run's.
+    pub fn editor_file(&self, sources: &Sources, pick: &Pick) -> Result<EditorFile, Error> {
+        let is_settled = |listed: &&Listed| listed.progress.is_applied() || listed.progress == Progress::Declined;
+        let open =
+            self.pick(Direction::Apply, pick)?.into_iter().filter(|listed| pick.only.is_some() || !is_settled(listed));
+        let mut file = editor::file(&open.map(|listed| listed.change.to_json()).collect_vec(), sources, self.lang);
+        let settled = self.changes.iter().filter(is_settled).map(|listed| listed.number).join(", ");
+        if pick.only.is_none() && !settled.is_empty() {
+            file.notes.insert(
+                0,
+                say!(self.lang, "Left out as declined or applied: {settled}.", "已拒绝或已应用，故未写入：{settled}。"),
+            );
+        }
+        Ok(file)
     }
 
     /// Has the project remember not to suggest these again.

@@ -31,11 +31,10 @@ pub async fn changes(State(console): Shared, Extension(frame): Extension<Frame>,
 async fn page(console: &Console, frame: Frame, id: &str, outcome: Result<Option<Submission>, String>) -> Page {
     let listing = Listing::of(console.gateway.ledger(), id, Some(frame.lang)).await.map_err(Problem::refused)?;
     let is_connected = console.wiring.changes().is_ok_and(|changes| changes.client.is_signed_in());
-    let (store, run, lang) = (console.runs.engine(&*console.wiring)?.store().clone(), listing.run.clone(), frame.lang);
+    let (store, listed) = (console.runs.engine(&*console.wiring)?.store().clone(), listing.clone());
     let editor_notes = apart(async move {
-        let archive = store.archive(&run).await?;
-        let changes = archive.approved().map_or(&[][..], |approved| &approved.changes);
-        Ok(dudufu_ads::editor::file(changes, &store.sources(&archive).await?, lang).notes)
+        let sources = store.sources(&store.archive(&listed.run).await?).await?;
+        Ok(listed.editor_file(&sources, &Pick::default()).map_err(Problem::refused)?.notes)
     });
     let editor_notes = editor_notes.await?;
     let (status, submission, refusal) = match outcome {

@@ -4,6 +4,7 @@ use axum::Extension;
 use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse};
+use dudufu_ads_api::{Listing, Pick};
 
 use crate::Shared;
 use crate::page::{Frame, Page, Problem, apart};
@@ -28,8 +29,9 @@ pub async fn report(
             ("xlsx", _) => {
                 ("xlsx", archive.report(&sources, archive.lang, |report| report.xlsx()).map_err(Problem::ours)?)
             }
-            ("editor-csv", Some(approved)) => {
-                ("csv", dudufu_ads::editor::file(&approved.changes, &sources, frame.lang).bytes)
+            ("editor-csv", Some(_)) => {
+                let listing = Listing::of(store.ledger(), &id, Some(frame.lang)).await.map_err(Problem::refused)?;
+                ("csv", listing.editor_file(&sources, &Pick::default()).map_err(Problem::refused)?.bytes)
             }
             _ => return Err(Problem::missing(frame.lang)),
         };

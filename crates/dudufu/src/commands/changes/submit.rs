@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use dudufu_ads::change::Words;
-use dudufu_ads::editor;
 use dudufu_ads_api::{Direction, Listed, Listing, Note, Pick, Submission};
 use dudufu_gateway::Status;
 use dudufu_ledger::Ledger;
@@ -151,11 +150,9 @@ async fn write_for_editor(
     out: &Path,
     json: bool,
 ) -> anyhow::Result<()> {
-    let mut picked = listing.pick(Direction::Apply, pick)?;
-    picked.retain(|listed| pick.only.is_some() || !listed.progress.is_applied());
     let store = Store::new(ledger.clone());
     let sources = store.sources(&store.archive(&listing.run).await?).await?;
-    let file = editor::file(&picked.iter().map(|listed| listed.change.to_json()).collect_vec(), &sources, listing.lang);
+    let file = listing.editor_file(&sources, pick)?;
     write_whole(out, &file.bytes)?;
     if json {
         return Ok(print_json(&json!({"id": listing.run, "file": out, "written": file.written, "notes": file.notes}))?);

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
+use dudufu_ads_api::{Listing, Pick};
 use dudufu_text::say;
 use dudufu_workflow::{Store, write_whole};
 use serde_json::json;
@@ -55,8 +56,9 @@ impl Arguments {
             (Format::Html, _) => archive.report(&sources, lang, |report| report.html()).into_bytes(),
             (Format::Md, _) => archive.report(&sources, lang, |report| report.markdown()).into_bytes(),
             (Format::Xlsx, _) => archive.report(&sources, lang, |report| report.xlsx())?,
-            (Format::EditorCsv, Some(deliverable)) => {
-                let file = dudufu_ads::editor::file(&deliverable.changes, &sources, lang);
+            (Format::EditorCsv, Some(_)) => {
+                let listing = Listing::of(store.ledger(), &archive.id, Some(lang)).await?;
+                let file = listing.editor_file(&sources, &Pick::default())?;
                 file.notes.iter().for_each(notice);
                 file.bytes
             }

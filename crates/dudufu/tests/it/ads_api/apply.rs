@@ -216,4 +216,8 @@ fn without_a_sign_in_the_same_plan_is_an_editor_file() {
     let file = std::fs::read(agency.sandbox.path().join("plan.csv")).unwrap();
     let expected = "Campaign\tKeyword\tCriterion Type\r\nEmergency\tsalary\tCampaign Negative Phrase\r\n";
     assert_eq!(dudufu_text::decode(&file).unwrap(), expected);
+
+    agency.run(&["memory", "decline", "last", "1"]).exits(0);
+    assert_says(&agency.run(&["runs", "report", "last", "--out", "open.csv"]).exits(0), "declined or applied: 1");
+    assert_eq!(std::fs::read(agency.sandbox.path().join("open.csv")).unwrap(), file);
 }
