@@ -156,6 +156,8 @@ fn owners(text: &str) -> Option<Vec<String>> {
         let documents = yaml::parse(text).unwrap_or_default();
         let declared =
             documents.iter().filter_map(|node| ["project", "projects", "项目"].iter().find_map(|key| node.get(key)));
+        // A map under that key holds the data of several projects, and names no owner.
+        let declared = declared.filter(|node| !matches!(node.value, yaml::Value::Map(_)));
         declared.flat_map(yaml::Node::names).map(|name| letters(&name)).collect()
     })
 }

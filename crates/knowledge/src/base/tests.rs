@@ -61,6 +61,7 @@ fn another_projects_notes_can_be_neither_found_nor_read() {
         ("broken.md", "---\nproject: [Blue Fin\n---\nzebra"),
         ("marked.yaml", "project: blue fin\nnote: zebra"),
         ("PROJECT_REGISTRY copy.yaml", "- notes: zebra"),
+        ("clients.yaml", "projects: {acme: {brand: Acme}, blue fin: {note: zebra}}"),
         (".private/a.md", "zebra"),
     ];
     let ours = [("mine.md", "---\nproject: acme\n---\nzebra"), ("projects/acme/a.md", "zebra"), ("shared.md", "zebra")];
