@@ -1,14 +1,18 @@
 //! `dudufu doctor`, `completions` and `config-schema`.
 
+mod doctor;
+
 use clap::CommandFactory;
 
 use crate::cli::Cli;
 use crate::config::Config;
-use crate::context::Context;
+use crate::context::{Context, block_on};
 use crate::output::{self, Exit};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Try the configuration, store, models, agents, search and Google Ads access, and say what to fix
+    Doctor,
     /// Print completions for a shell
     #[command(after_help = "Example:\n  dudufu completions bash > ~/.local/share/bash-completion/completions/dudufu")]
     Completions { shell: clap_complete::Shell },
@@ -17,8 +21,9 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
         match self {
+            Self::Doctor => return block_on(doctor::run(context)),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "dudufu", &mut script);
