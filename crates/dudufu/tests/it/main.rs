@@ -5,11 +5,11 @@
 mod ads_api;
 mod audit;
 mod check;
-mod console;
 mod contracts;
 mod exports;
 mod fuzz;
 mod gate;
+mod install;
 mod research;
 mod runs;
 mod serve;
