@@ -15,8 +15,8 @@ use crate::prose::{pieces, stem, stems, without_links};
 enum Likeness<'a> {
     /// Names that mean the same.
     Name(Vec<String>),
-    /// The same tag, method and text, with the same arguments.
-    Text(Option<Cow<'a, str>>, &'a str, Vec<Cow<'a, str>>, BTreeSet<&'a str>),
+    /// The same tag, method and arguments, with text that means the same.
+    Text(Option<Cow<'a, str>>, &'a str, Vec<String>, BTreeSet<&'a str>),
 }
 
 pub fn check(operations: &[Operation<'_>]) -> Vec<Diagnostic> {
@@ -41,7 +41,7 @@ fn likenesses<'a>(operation: &Operation<'a>) -> impl Iterator<Item = Likeness<'a
     let tool = operation.tool;
     let mut name: Vec<_> = pieces(&tool.name).iter().filter_map(|word| meaning(word)).collect();
     name.sort_unstable();
-    let text: Vec<_> = texts(operation).flat_map(pieces).collect();
+    let text: Vec<_> = texts(operation).flat_map(stems).filter_map(|word| meaning(&word)).collect();
     let tag = operation.declared.node.get("tags").and_then(|tags| tags.items().first()?.as_str());
     let arguments = tool.arguments().map(|(name, _)| name).collect();
     let by_text = (!text.is_empty()).then(|| Likeness::Text(tag, tool.method.as_str(), text, arguments));

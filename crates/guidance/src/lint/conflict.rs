@@ -96,7 +96,8 @@ fn contradiction(operation: &Operation<'_>, sentence: &Sentence, field: Field) -
     }
     let purpose =
         VOCABULARY.purpose.captures(text).into_iter().find_map(Verb::opening).filter(|_| field == Field::WhenToUse)?;
-    let actual = if governance.readonly { Verb::Reading } else { operation.verb()? };
+    let answers_created = || (!operation.responses("201").is_empty()).then_some(Verb::Creating);
+    let actual = if governance.readonly { Verb::Reading } else { operation.verb().or_else(answers_created)? };
     let fact = match (purpose, actual) {
         (Verb::Creating | Verb::Deleting | Verb::Changing, Verb::Reading) if governance.readonly => "only reads",
         (Verb::Reading | Verb::Deleting, Verb::Creating) => "creates something",

@@ -87,7 +87,11 @@ impl Reply {
             let head = [" of ", " for ", " in ", " on ", " as ", " or "]
                 .iter()
                 .fold(item, |head, word| head.split(word).next().unwrap_or(head));
-            let telling = stems(head).filter(|stem| !VOCABULARY.words.vague.contains(stem) && stem.len() > 1);
+            // The dictionary splits some Chinese names of fields, so those are looked for whole.
+            let known = VOCABULARY.words.fields.iter().flat_map(|group| group.iter());
+            let unspaced = known.filter(|word| !word.is_ascii() && head.contains(word)).map(str::to_owned);
+            let telling =
+                stems(head).filter(|stem| !VOCABULARY.words.vague.contains(stem) && stem.len() > 1).chain(unspaced);
             (item.trim_matches([' ', '.', '。']), telling.collect::<Vec<_>>())
         });
         let items: Vec<_> = items.collect();

@@ -8,13 +8,18 @@ use std::sync::Arc;
 use dudufu_contract::Tool;
 use dudufu_text::rank::{self, Tuning};
 pub use eval::{BadQueries, Evaluation};
+use foldhash::HashMap;
 use http::Method;
 use serde_json::Value;
-use terms::each_term;
+use terms::{each_term, senses};
 
-use crate::prose::{shortened, without_links};
+use crate::prose::{pieces, shortened, without_links, words};
 
 const TUNING: Tuning = Tuning { saturation: 1.3, length_penalty: 0.7 };
+/// A request that says all of "Delete a reference" means that tool, not one of the many that say more.
+const WHOLE_SUMMARY_BONUS: f32 = 5.0;
+const DEPRECATED_SHARE: f32 = 0.8;
+const EXACT_NAME_SCORE: f32 = 1e6;
 /// The rest of a longer query is not read.
 const MAX_QUERY_BYTES: usize = 4_000;
 
@@ -22,6 +27,8 @@ const MAX_QUERY_BYTES: usize = 4_000;
 pub struct Index {
     tools: Vec<Arc<Tool>>,
     terms: rank::Index,
+    /// For each tool, each word of its summary as the terms that mean it.
+    summaries: Vec<Vec<Vec<String>>>,
 }
 
 pub struct Query<'a> {
@@ -45,7 +52,15 @@ impl Index {
             let mut document = builder.document();
             each_field(tool, |text, weight| each_term(&without_links(text), |term, _| document.add(term, weight)));
         }
-        Self { tools, terms: builder.build(TUNING) }
+        let summaries = tools.iter().map(|tool| {
+            let pieces = pieces(tool.summary.as_deref().unwrap_or_default());
+            pieces
+                .iter()
+                .filter(|piece| words(piece).iter().any(|word| word.has_content))
+                .map(|piece| senses(piece))
+                .collect()
+        });
+        Self { summaries: summaries.collect(), tools, terms: builder.build(TUNING) }
     }
 
     /// The best matches first, among the tools that are `visible` to the caller.
@@ -59,17 +74,22 @@ impl Index {
             let listed = self.tools.iter().filter(|tool| is_candidate(tool));
             return listed.take(query.limit).map(|tool| Hit { tool, score: 0.0 }).collect();
         }
-        let mut terms = Vec::new();
-        each_term(&text, |term, weight| terms.push((term.to_owned(), weight)));
-        terms.sort_unstable_by(|left, right| left.0.cmp(&right.0));
-        terms.dedup_by(|left, right| left.0 == right.0);
-        let mut scores = self.terms.scores(terms);
-        let best = scores.iter().copied().fold(1.0, f32::max);
-        for (score, tool) in scores.iter_mut().zip(&self.tools) {
+        let mut terms = HashMap::default();
+        each_term(&text, |term, weight| {
+            terms.insert(term.to_owned(), weight);
+        });
+        // Sums of floats depend on their order.
+        let mut ordered: Vec<_> = terms.iter().map(|(term, weight)| (term, *weight)).collect();
+        ordered.sort_unstable_by_key(|(term, _)| *term);
+        let mut scores = self.terms.scores(ordered);
+        for ((score, tool), summary) in scores.iter_mut().zip(&self.tools).zip(&self.summaries) {
             if tool.name.eq_ignore_ascii_case(&text) {
-                *score = 2.0 * best;
-            } else if tool.deprecated {
-                *score *= 0.8;
+                *score = EXACT_NAME_SCORE;
+            } else if *score > 0.0 {
+                let said = summary.iter().filter(|word| word.iter().any(|sense| terms.contains_key(sense))).count();
+                let share = said as f32 / summary.len().max(1) as f32;
+                *score *=
+                    (1.0 + WHOLE_SUMMARY_BONUS * share.powi(3)) * if tool.deprecated { DEPRECATED_SHARE } else { 1.0 };
             }
         }
         let hits = rank::best(&scores, query.limit, |index| self.tools.get(index).is_some_and(is_candidate));

@@ -71,6 +71,13 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str, f32)) {
     }
 }
 
+/// The terms that stand for a word itself or for its synonyms.
+pub fn senses(word: &str) -> Vec<String> {
+    let mut senses = Vec::new();
+    each_term(word, |term, _| senses.extend(term.starts_with([WORD.0, SYNONYM.0]).then(|| term.to_owned())));
+    senses
+}
+
 /// How many words the phrase at the start takes, and its groups. "Get rid of" is not also "get".
 fn longest_phrase(words: &[Word], key: &mut String) -> (usize, &'static [(Kind, &'static str)]) {
     key.clear();

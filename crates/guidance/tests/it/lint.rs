@@ -38,13 +38,14 @@ fn every_case_that_the_rules_were_written_for_passes() {
 }
 
 #[test]
-fn most_faults_of_a_fresh_set_are_found_and_little_else() {
-    let (sound, faulty): (Vec<_>, Vec<_>) =
-        judge(include_str!("../cases/fresh.json")).into_iter().partition(|(code, _)| code.is_null());
-    let found = faulty.iter().filter(|(_, agrees)| *agrees).count();
-    let flagged = sound.iter().filter(|(_, agrees)| !agrees).count();
-    println!("found {found} of {}, flagged {flagged} of {}", faulty.len(), sound.len());
-    assert!(found * 100 >= faulty.len() * 80 && flagged * 10 <= sound.len());
+fn most_faults_are_found_and_little_else() {
+    for file in [include_str!("../cases/second.json"), include_str!("../cases/third.json")] {
+        let (sound, faulty): (Vec<_>, Vec<_>) = judge(file).into_iter().partition(|(code, _)| code.is_null());
+        let found = faulty.iter().filter(|(_, agrees)| *agrees).count();
+        let flagged = sound.iter().filter(|(_, agrees)| !agrees).count();
+        println!("found {found} of {}, flagged {flagged} of {}", faulty.len(), sound.len());
+        assert!(found * 100 >= faulty.len() * 90 && flagged * 10 <= sound.len());
+    }
 }
 
 #[test]
