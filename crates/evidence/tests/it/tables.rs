@@ -53,7 +53,8 @@ proptest! {
         let sources = Sources::from([("s".to_owned(), Source::from_table(Origin::File, "", table(&[&rows])))]);
         let above = |row: &Row| row.1.is_some_and(|(mantissa, scale)| Decimal::new(mantissa, scale) > bound.into());
         let holds = |row: &Row| row.0.split(' ').any(|part| part == word);
-        let cases: [(Figure, &dyn Fn(&Row) -> bool); 3] = [
+        type Scan<'a> = &'a dyn Fn(&Row) -> bool;
+        let cases: [(Figure, Scan); 3] = [
             (Figure::count("s").filter(&column, Condition::contains([&word])), &holds),
             (Figure::count("s").filter(&column, !Condition::contains([&word])).filter("cost", Condition::above(bound)), &|row| !holds(row) && above(row)),
             (Figure::count("s").filter(&column, word.as_str()), &|row| if rows.iter().any(|row| row.0 == word) { row.0 == word } else { row.0.trim() == word }),
