@@ -123,8 +123,8 @@ impl Route {
         let mut scopes: Vec<&str> = self.scopes.patterns().iter().map(String::as_str).collect();
         scopes.sort_unstable();
         let destination = match &entry.binding {
-            Binding::Http { upstream, server } => [server.as_str(), upstream.subject_header()],
-            Binding::Builtin(_) => ["", ""],
+            Binding::Http { upstream, server } => [vec![server.as_str()], upstream.added_headers()].concat(),
+            Binding::Builtin(_) => vec!["", ""],
         };
         for term in [entry.tool.fingerprint()].into_iter().chain(destination).chain(scopes) {
             hasher.update(term.as_bytes()).update(b"\n");

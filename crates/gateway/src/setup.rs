@@ -29,6 +29,8 @@ pub struct Api {
     pub credential: Option<Credential>,
     /// The header that carries the verified subject.
     pub subject_header: Option<String>,
+    /// Sent with every call. No argument can set one.
+    pub headers: BTreeMap<String, String>,
     /// The timeout of tools that declare none, and the most that one may declare.
     pub timeout: Option<Duration>,
     pub max_reply_bytes: Option<usize>,
@@ -102,8 +104,8 @@ impl Setup {
     fn compile(&mut self, api: Api) -> Result<Vec<Entry>, Box<dyn std::error::Error>> {
         let mut document = Document::open(&api.openapi, &api.overlays)?;
         document.prefix(&api.prefix);
-        let subject = api.subject_header.as_deref().map(|name| (Location::Header, name));
-        for (location, name) in subject.into_iter().chain(api.credential.as_ref().map(Credential::place)) {
+        let added = api.subject_header.iter().chain(api.headers.keys()).map(|name| (Location::Header, name.as_str()));
+        for (location, name) in added.chain(api.credential.as_ref().map(Credential::place)) {
             document.reserve(location, name);
         }
         let compiled = document.compile();

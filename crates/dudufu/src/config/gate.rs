@@ -1,5 +1,6 @@
 //! `[store]`, `[apis]`, `[routes]` and `[approvals]`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -35,6 +36,9 @@ pub struct Api {
     pub auth: Option<Auth>,
     /// The header in which the API is told the caller's verified subject.
     pub subject_header: Option<String>,
+    /// Headers sent with every call, such as the version of the API. Not for secrets.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
     /// The timeout of tools that declare none (30s if unset), and the most that one may declare.
     pub timeout: Option<Period>,
     /// The largest reply that is passed on. The default is 16 MiB.

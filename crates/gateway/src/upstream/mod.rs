@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use dudufu_contract::{Arguments, Request, Tool};
 use dudufu_ledger::Outcome;
-use http::header::{ACCEPT, CONTENT_LENGTH};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, HOST, TRANSFER_ENCODING};
 use http::{HeaderName, HeaderValue, Method, StatusCode};
 use tokio::time::{Instant, timeout_at};
 
@@ -31,6 +31,7 @@ pub struct Upstream {
     client: Client,
     credential: Option<Source>,
     subject_header: Option<HeaderName>,
+    headers: Vec<(HeaderName, HeaderValue)>,
     timeout: Option<Duration>,
     max_reply_bytes: usize,
 }
@@ -48,6 +49,7 @@ impl Upstream {
             client: Client::default(),
             credential: api.credential.as_ref().map(Source::new).transpose()?,
             subject_header: api.subject_header.as_deref().map(header_name).transpose()?,
+            headers: api.headers.iter().map(fixed_header).collect::<Result<_, _>>()?,
             timeout: api.timeout,
             max_reply_bytes: api.max_reply_bytes.unwrap_or(DEFAULT_MAX_REPLY_BYTES),
         })
@@ -57,8 +59,10 @@ impl Upstream {
         &self.name
     }
 
-    pub fn subject_header(&self) -> &str {
-        self.subject_header.as_ref().map_or("", HeaderName::as_str)
+    /// The headers that the gate adds, as far as they are the same for every call.
+    pub fn added_headers(&self) -> Vec<&str> {
+        let fixed = self.headers.iter().flat_map(|(name, value)| [name.as_str(), value.to_str().unwrap_or_default()]);
+        [self.subject_header.as_ref().map_or("", HeaderName::as_str)].into_iter().chain(fixed).collect()
     }
 
     pub fn timeout(&self, declared: Option<Duration>) -> Duration {
@@ -71,6 +75,9 @@ impl Upstream {
         request.headers.insert(ACCEPT, PREFER_JSON);
         if request.body.is_none() && matches!(request.method, Method::POST | Method::PUT | Method::PATCH) {
             request.headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
+        }
+        for (name, value) in &self.headers {
+            request.headers.insert(name, value.clone());
         }
         if let (Some(name), Some(subject)) = (&self.subject_header, &caller.subject) {
             // A server trims a header, and would take " alice" for alice.
@@ -162,6 +169,15 @@ impl Upstream {
         (*wire.method_mut(), *wire.uri_mut(), *wire.headers_mut()) = (request.method, url, request.headers);
         Ok((wire, stamp))
     }
+}
+
+fn fixed_header((name, value): (&String, &String)) -> Result<(HeaderName, HeaderValue), SetupError> {
+    let header = header_name(name)?;
+    if [AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, HOST, TRANSFER_ENCODING].contains(&header) {
+        return Err(SetupError(format!("the gate sets `{name}` itself\nhint: a credential belongs under `auth`")));
+    }
+    let value = value.parse().ok().filter(|_| value.is_ascii());
+    Ok((header, value.ok_or_else(|| SetupError(format!("the value of `{name}` cannot be sent in a header")))?))
 }
 
 fn header_name(name: &str) -> Result<HeaderName, SetupError> {

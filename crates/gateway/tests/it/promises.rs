@@ -95,6 +95,18 @@ async fn the_subject_comes_only_from_the_credential() {
 }
 
 #[tokio::test]
+async fn a_fixed_header_is_sent_and_is_no_argument() {
+    let mut shop = Shop::new().await;
+    shop.api.headers.insert("x-user".into(), "fixed".into());
+    shop.reload();
+    let call =
+        async |arguments: &str| shop.gateway.call(&alice(), Request::new("get_order", arguments.as_bytes())).await;
+    assert_eq!(code(&call(r#"{"id":"1","X-User":"root"}"#).await).1, "invalid_arguments");
+    assert_eq!(call(r#"{"id":"1"}"#).await.status, Status::Done);
+    assert_eq!(shop.received().await[0].headers["x-user"], "fixed");
+}
+
+#[tokio::test]
 async fn what_is_not_understood_is_not_exposed_or_allowed() {
     let shop = Shop::new().await;
     assert!(shop.gateway.tools(&alice()).unwrap().iter().all(|tool| tool.name != "misspelt" && tool.name != "wipe"));
