@@ -18,6 +18,8 @@ enum Kind {
     Subject,
     Hours,
     Amount,
+    /// Worded as a permission, about somebody or something that no list names.
+    Other,
 }
 
 pub fn check(operation: &Operation<'_>) -> Vec<Diagnostic> {
@@ -25,7 +27,8 @@ pub fn check(operation: &Operation<'_>) -> Vec<Diagnostic> {
     for passage in &operation.passages {
         let unenforced = passage.sentences.iter().find_map(|sentence| {
             let text = VOCABULARY.reported.remove_from(&sentence.folded);
-            let mut kinds = kinds(&text).into_iter().filter(|kind| !describes_the_api(*kind, passage, operation));
+            let mut kinds =
+                kinds(&text, passage).into_iter().filter(|kind| !describes_the_api(*kind, passage, operation));
             kinds.find_map(|kind| advice(kind, &text, operation.tool)).map(|advice| (sentence, advice))
         });
         found.extend(unenforced.map(|(sentence, advice)| {
@@ -44,7 +47,7 @@ pub fn check(operation: &Operation<'_>) -> Vec<Diagnostic> {
     found
 }
 
-fn kinds(text: &str) -> Vec<Kind> {
+fn kinds(text: &str, passage: &Passage) -> Vec<Kind> {
     let rules = [
         (Kind::Approval, &VOCABULARY.approval),
         (Kind::Rate, &VOCABULARY.rate),
@@ -55,6 +58,9 @@ fn kinds(text: &str) -> Vec<Kind> {
         (Kind::Amount, &VOCABULARY.amount),
     ];
     let mut kinds: Vec<_> = rules.into_iter().filter(|(_, rule)| rule.matches(text)).map(|(kind, _)| kind).collect();
+    if kinds.is_empty() && passage.field == Field::WhenToUse && VOCABULARY.permission.matches(text) {
+        kinds.push(Kind::Other);
+    }
     // Its number belongs to the more specific rule.
     if kinds.contains(&Kind::Approval) || kinds.contains(&Kind::Rate) {
         kinds.retain(|kind| *kind != Kind::Amount);
@@ -82,7 +88,7 @@ fn describes_the_api(kind: Kind, passage: &Passage, operation: &Operation<'_>) -
             Kind::Role | Kind::Tenant | Kind::Subject => operation.api_checks_access || mentions_checks(),
             Kind::Rate => !operation.responses("429").is_empty() || mentions_checks(),
             Kind::Amount => !passage.sentences.iter().any(|sentence| VOCABULARY.directive.matches(&sentence.folded)),
-            Kind::Approval | Kind::Hours => false,
+            Kind::Approval | Kind::Hours | Kind::Other => false,
         }
 }
 
@@ -122,6 +128,9 @@ fn advice(kind: Kind, text: &str, tool: &Tool) -> Option<String> {
         ),
         (Kind::Tenant, _) => {
             "this belongs in the upstream API: `subject: {required: true}` tells it who is calling".to_owned()
+        }
+        (Kind::Other, _) => {
+            "declare it as a `scope`, `approval` or `rate_limit`, or check it in the upstream API".to_owned()
         }
         (Kind::Hours, _) => "this belongs in the upstream API: no declaration depends on the time".to_owned(),
     };

@@ -30,6 +30,7 @@ pub struct Vocabulary {
     pub rate: Rule,
     pub hours: Rule,
     pub amount: Rule,
+    pub permission: Rule,
     pub conditional: Rule,
     pub directive: Rule,
     pub injection: Rule,
