@@ -37,6 +37,7 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         behind.metrics.converts().then(|| tile(("Cost per conversion", "每次转化费用"), "{cpa}")),
     ];
     let is_owners = account.owners(account.brief.target_cpa).is_some();
+    let is_by_type = !is_owners && !is_terms && account.peers(pooled).len() > 1;
     let benchmark = benchmark(account).map(|target| {
         Finding::new(Place::Glance)
             .money("target", target)
@@ -46,7 +47,12 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
                 "下文的基准是你的目标：每次转化 {target}。",
             )
             .says_if(
-                !is_owners,
+                is_by_type,
+                "Your own average outside the brand is about {target} a conversion. Below, each campaign's benchmark is the average of its own type.",
+                "你自己的非品牌平均值为每次转化约 {target}。下文中，各广告系列的基准是其同类型广告系列的平均值。",
+            )
+            .says_if(
+                !is_owners && !is_by_type,
                 "The benchmark below is your own average outside the brand, about {target} a conversion.",
                 "下文的基准是你自己的非品牌平均值：每次转化约 {target}。",
             )

@@ -3,9 +3,9 @@
 use dudufu_evidence::Decimal;
 use itertools::Itertools;
 
-use super::checks::{Budget, MAX_STEP};
+use super::checks::{Budget, MAX_STEP, STARVED};
 use super::compare::COSTLY;
-use super::data::{Account, Entity, Group, Period};
+use super::data::{Account, Entity, Group, Peers, Period};
 use super::finding::{Finding, Place};
 use super::needs::{Needs, require};
 use crate::table::{Kind, col};
@@ -34,7 +34,9 @@ pub struct Pace<'a> {
 impl<'a> Pace<'a> {
     /// The latest month in the data, which must cover it from its first day.
     pub fn new(account: &Account<'a>) -> Result<Self, Needs> {
-        let report = account.daily().or_else(|_| account.report(Kind::Campaigns)).map_err(|_| Needs::DAYS)?;
+        // Search terms and keywords leave out part of the spend.
+        let daily = account.daily().ok().filter(|it| !it.is_of(Kind::SearchTerms) && !it.is_of(Kind::Keywords));
+        let report = daily.or_else(|| account.report(Kind::Campaigns).ok()).ok_or(Needs::DAYS)?;
         let covered = report.period().ok_or(Needs::DAYS)?;
         let period = Period { start: covered.end.first_of_month(), end: covered.end };
         require(covered.start == period.start || (covered.start < period.start && report.has(col::DATE)), Needs::DAYS)?;
@@ -102,8 +104,11 @@ impl<'a> Pace<'a> {
 
 /// A shared budget counts once.
 fn daily_budgets(account: &Account) -> Option<f64> {
-    let campaigns =
-        account.enabled(Kind::Campaigns).ok()?.into_iter().filter(|it| it.text(col::BUDGET_TYPE) != "campaign_total");
+    let campaigns = account
+        .enabled(Kind::Campaigns)
+        .ok()?
+        .into_iter()
+        .filter(|it| it.can_serve() && it.text(col::BUDGET_TYPE) != "campaign_total");
     let owner = |campaign: &&Entity| match campaign.text(col::BUDGET_NAME) {
         "" => (false, campaign.campaign().to_owned()),
         shared => (true, shared.to_owned()),
@@ -115,15 +120,29 @@ fn daily_budgets(account: &Account) -> Option<f64> {
 /// Takes from costly campaigns and gives the same amount to good ones that run out of budget.
 pub fn reallocate<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> {
     let campaigns = account.enabled_with(Kind::Campaigns, col::BUDGET, Needs::CAMPAIGN_COLUMNS)?;
-    let days = account.measured(Kind::Campaigns)?.days();
-    let target = account.target_for(Kind::Campaigns)?;
-    let budgets = campaigns
-        .into_iter()
+    let report = account.measured(Kind::Campaigns)?;
+    let plans = account.peers(report).into_iter().map(|peers| move_among(account, &campaigns, &peers, report.days()));
+    let (moves, refusals): (Vec<_>, Vec<_>) = plans.partition(|plan| plan.iter().any(|it| !it.changes.is_empty()));
+    let shown = usize::from(moves.is_empty());
+    Ok(moves.into_iter().chain(refusals.into_iter().take(shown)).flatten().collect())
+}
+
+fn move_among<'a>(
+    account: &Account<'a>,
+    enabled: &[&Entity<'a>],
+    peers: &Peers<'a>,
+    days: Option<f64>,
+) -> Vec<Finding<'a>> {
+    let target = peers.target;
+    let budgets = enabled
+        .iter()
+        .copied()
+        .filter(|it| it.can_serve() && peers.campaigns.contains_key(it.campaign()))
         .filter_map(Budget::of)
         .sorted_by(|a, b| a.campaign.metrics().cpa().total_cmp(&b.campaign.metrics().cpa()));
     let budgets = budgets.collect_vec();
     let can_spend_more = |it: &Budget| match it.campaign.percent(col::LOST_TO_BUDGET) {
-        Some(lost) => lost > 10.0,
+        Some(lost) => lost > STARVED,
         None => {
             days.is_some_and(|days| Some(it.campaign.metrics().cost / days / 0.9) >= it.campaign.number(col::BUDGET))
         }
@@ -146,10 +165,10 @@ pub fn reallocate<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> 
     let summary =
         Finding::new(Place::Judgement).money("moved", float(moved)).money("target", target).stake(account.spend());
     if moved.is_zero() {
-        return Ok(vec![summary.says(
+        return vec![summary.says(
             "No move of budget is proposed. That takes a campaign well above the benchmark of {target}, and another within it that runs out of a budget of its own.",
             "不建议调配预算。调配需要同时存在明显高于基准 {target} 的广告系列，以及处于基准之内且独立预算不足的广告系列。",
-        )]);
+        )];
     }
     let summary = summary
         .money("total", float(budgets.iter().map(|budget| budget.amount).sum()))
@@ -176,5 +195,5 @@ pub fn reallocate<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> 
             findings.push(row.changes([change]));
         }
     }
-    Ok(findings)
+    findings
 }

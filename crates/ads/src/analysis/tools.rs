@@ -11,7 +11,7 @@ use super::audit::{self, Inquiry};
 use super::brief::Brief;
 use super::checks;
 use super::data::{Account, Part};
-use super::output::{FINDINGS, Output, ROWS};
+use super::output::{FINDING, FINDINGS, Output, ROWS};
 use super::queries::{self, Order};
 use crate::change::Negative;
 use crate::table::Kind;
@@ -116,11 +116,22 @@ fn report(output: Output, not_checked: Vec<Gap>, analysis: Analysis, with_draft:
         let checked = check(&draft, &sources, &run.task);
         let lines =
             draft.items.iter().zip(checked.items).filter(|(item, _)| item.show != Some(dudufu_evidence::Show::Action));
+        let keys = tables.get(FINDINGS).and_then(|source| source.table()?.texts(FINDING));
         let lines = lines.map(|(item, checked)| {
-            let key = item.figures.values().find_map(|figure| figure.filter.values().next());
-            json!({"finding": key, "section": item.section, "proven": item.proven, "says": checked.text, "change": checked.change})
+            // A finding's key begins with its id. A change has no id, and its figures cite its key.
+            let own = keys.and_then(|keys| keys.values().find(|key| key.split(' ').next() == item.id.as_deref()));
+            let cited = || json!(item.figures.values().find_map(|figure| figure.filter.get(FINDING)));
+            let fields = [
+                (FINDING, own.map_or_else(cited, Value::from)),
+                ("section", json!(item.section)),
+                ("proven", json!(item.proven)),
+                ("says", json!(checked.text)),
+                ("change", json!(checked.change)),
+            ];
+            fields.into_iter().filter(|(_, value)| !value.is_null()).collect::<Value>()
         });
-        json!({"findings": lines.collect_vec(), "not_checked": draft.not_checked})
+        // The workflow fills in `sources`. It stands first so that a long result cannot bury the ids.
+        json!({"sources": [], "findings": lines.collect_vec(), "not_checked": draft.not_checked})
     };
     ToolOutput { result, sources: tables.into_values().collect() }
 }

@@ -8,7 +8,8 @@ paths:
       description: >-
         Start an audit here. Of the two new sources, the first has a row for each finding, with its names, target and
         p-value; the second has the account rows behind each. Cite either with `"where": {"finding": "…"}`: sum
-        `cost`, `clicks` or `conversions` in the second, or take a `value` from the first.
+        `cost`, `clicks` or `conversions` in the second, or take a `value` from the first. Copy the whole `finding`
+        value, such as `T10.1 tents`.
       x-agent-capability:
         version: 1
         enabled: true

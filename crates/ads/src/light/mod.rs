@@ -4,6 +4,8 @@ mod context;
 mod copy;
 mod page;
 mod period;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod totals;
 

@@ -2,7 +2,7 @@
 
 use dudufu_evidence::{Aggregate, Condition, Draft, Figure, Filter, Item, Reader, Source, Table, escape};
 use dudufu_knowledge::Query;
-use dudufu_text::{Lang, fold};
+use dudufu_text::{Lang, fold, say};
 use dudufu_workflow::triage::quoted;
 use dudufu_workflow::{Run, Stage};
 use indexmap::IndexMap;
@@ -60,25 +60,38 @@ pub async fn collect(stage: &Stage) {
 
 /// What the question is about: its kind of table, and the column that names a row.
 fn breakdown(run: &Run) -> (Kind, &'static str) {
-    let task = fold(&run.task);
+    let unquoted = quoted(&run.task).into_iter().fold(run.task.clone(), |task, name| task.replace(name, " "));
+    let task = fold(&unquoted);
     let says = |words: &[&str]| words.iter().any(|word| task.contains(word));
     match () {
-        () if says(&["search term", "quer", "搜索词", "搜索字词"]) => (Kind::SearchTerms, col::SEARCH_TERM),
+        () if quotes_a_search(&run.task) || says(&["search term", "quer", "搜索词", "搜索字词"]) => {
+            (Kind::SearchTerms, col::SEARCH_TERM)
+        }
         () if says(&["keyword", "关键词", "关键字"]) => (Kind::Keywords, col::KEYWORD),
         () if says(&["ad group", "广告组"]) => (Kind::AdGroups, col::AD_GROUP),
         () => (Kind::Campaigns, col::CAMPAIGN),
     }
 }
 
+/// As in "the search 'tents'" or "searches for 'tents'", but not "the Search campaign 'Tents'".
+fn quotes_a_search(task: &str) -> bool {
+    let starts = quoted(task).into_iter().flat_map(|text| task.match_indices(text)).map(|(start, _)| start);
+    starts.filter_map(|start| task.get(..start)).map(fold).any(|before| {
+        let mut words = before.rsplit(|it: char| !it.is_alphanumeric()).filter(|word| !["", "for"].contains(word));
+        words.next().is_some_and(|word| ["search", "searches"].contains(&word) || word.ends_with("搜索"))
+    })
+}
+
 pub fn draft(run: &Run) -> Draft {
     let (days, (wanted, column)) = (days(run), breakdown(run));
-    let tables = run.sources.iter().filter_map(|(id, source)| Sheet::new(id, source, run.lang, days));
+    let sheets = run.sources.iter().filter_map(|(id, source)| Sheet::new(id, source, run.lang, days));
+    let (totals, tables): (Vec<_>, Vec<_>) = sheets.partition(|sheet| sheet.kind == Kind::Totals);
     let fitness = |sheet: &Sheet| {
         let position = KINDS.iter().position(|kind| *kind == sheet.kind);
         (sheet.table.texts(column).is_none(), !sheet.is_in_period, sheet.kind != wanted, position)
     };
     // Segment tables split the same spend in different ways, so one is enough.
-    let mut best = tables.min_set_by_key(fitness);
+    let mut best = tables.into_iter().min_set_by_key(fitness);
     best.dedup_by(|one, _| one.kind == Kind::Segments);
     let is_other_period = days.is_some() && best.iter().any(|sheet| !sheet.is_in_period);
     let missed = is_other_period.then(|| match run.lang {
@@ -86,13 +99,14 @@ pub fn draft(run: &Run) -> Draft {
         Lang::Zh => gap("你所问的时间段", "该时间段的导出文件，或按天细分的报告"),
     });
     Draft {
-        items: best.iter().flat_map(|sheet| sheet.items(&run.task, column)).collect(),
+        items: best.iter().flat_map(|sheet| sheet.items(&run.task, column, &totals)).collect(),
         not_checked: Vec::from_iter(missed),
     }
 }
 
 struct Sheet<'a> {
     id: &'a str,
+    source: &'a Source,
     kind: Kind,
     table: &'a Table,
     reader: Reader<'a>,
@@ -104,10 +118,19 @@ struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     fn new(id: &'a str, source: &'a Source, lang: Lang, days: Option<(Date, Date)>) -> Option<Self> {
-        let kind = Kind::named(source.about.kind.as_deref()?).filter(|kind| KINDS.contains(kind))?;
+        let kind =
+            Kind::named(source.about.kind.as_deref()?).filter(|kind| KINDS.contains(kind) || *kind == Kind::Totals)?;
         let table = source.table().filter(|table| SUMS.iter().any(|(column, ..)| table.numbers(column).is_some()))?;
-        let mut sheet =
-            Self { id, kind, table, reader: Reader::new(table), lang, is_in_period: false, period: Filter::new() };
+        let mut sheet = Self {
+            id,
+            source,
+            kind,
+            table,
+            reader: Reader::new(table),
+            lang,
+            is_in_period: false,
+            period: Filter::new(),
+        };
         let Some((from, to)) = days.map(|(from, to)| (from.to_string(), to.to_string())) else { return Some(sheet) };
         let stated = |key| source.about.details.get(key).map(String::as_str);
         let dates: Vec<&str> =
@@ -124,7 +147,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The rows that the task names; if it names none, the total and the largest rows.
-    fn items(&self, task: &str, column: &str) -> Vec<Item> {
+    fn items(&self, task: &str, column: &str, totals: &[Self]) -> Vec<Item> {
         let column = [column, col::CAMPAIGN].into_iter().find(|column| self.table.texts(column).is_some());
         let mut scope = self.period.clone();
         let mut named = column.map(|column| self.named(task, column)).unwrap_or_default();
@@ -132,22 +155,85 @@ impl<'a> Sheet<'a> {
             let campaigns = self.named(task, col::CAMPAIGN);
             scope.extend((!campaigns.is_empty()).then(|| (col::CAMPAIGN.to_owned(), Condition::any_of(campaigns))));
         }
-        let total = named.is_empty().then_some(None);
-        if let (Some(column), true) = (column, named.is_empty()) {
-            named = self.largest(&scope, column, metric(task).unwrap_or(col::COST));
+        let (lang, mut items) = (self.lang, Vec::new());
+        let is_terms = self.kind == Kind::SearchTerms;
+        let heading = self.heading(is_terms);
+        if named.is_empty() {
+            let whole = totals.iter().filter(|_| !scope.contains_key(col::CAMPAIGN)).find_map(|it| it.whole_of(self));
+            let label = match (is_terms, whole.is_some()) {
+                (true, _) => lang.pick("Listed terms together", "所列搜索字词合计"),
+                (false, true) => lang.pick("Listed rows together", "所列各行合计"),
+                (false, false) => lang.pick("Total", "合计"),
+            };
+            let listed = self.rows(label, &scope, &self.heading(is_terms && whole.is_none()));
+            items.extend(whole.into_iter().flatten().chain(listed));
+            named = column.map(|it| self.largest(&scope, it, metric(task).unwrap_or(col::COST))).unwrap_or_default();
         }
-        let subjects = total.into_iter().chain(named.into_iter().take(LISTED).map(Some));
+        for name in named.into_iter().take(LISTED) {
+            let mut filter = scope.clone();
+            filter.extend(column.map(|column| (column.to_owned(), name.into())));
+            items.extend(self.rows(&escape(name), &filter, &heading));
+        }
+        items
+    }
+
+    /// The account's or the campaign's row, if these are the totals under `report` and they hold more than its rows.
+    fn whole_of(&self, report: &Self) -> Option<Vec<Item>> {
+        let (ours, theirs) = (&self.source.about, &report.source.about);
+        let is_same_period =
+            [PERIOD_START, PERIOD_END].iter().all(|&key| ours.details.get(key) == theirs.details.get(key))
+                && (self.is_in_period, self.period.is_empty()) == (report.is_in_period, report.period.is_empty());
+        if ours.name != theirs.name || !is_same_period {
+            return None;
+        }
+        let has_rows = |filter: &Filter| self.reader.rows(filter).is_ok_and(|rows| !rows.is_empty());
+        let with = |filter: &Filter, column: &str, value: &str| {
+            let mut filter = filter.clone();
+            filter.entry(column.to_owned()).or_insert(value.into());
+            Some(filter).filter(has_rows)
+        };
+        let levels = [("account", "Whole account", "整个账户"), ("campaign", "Whole campaign", "整个广告系列")];
+        let (filter, label) = levels
+            .into_iter()
+            .find_map(|(level, en, zh)| Some((with(&self.period, col::TOTAL, level)?, self.lang.pick(en, zh))))?;
+        // A total may stand both whole and split by a segment, and must count once.
+        let filter = col::SEGMENTS.iter().fold(filter, |filter, column| with(&filter, column, "").unwrap_or(filter));
+        let sums = |sheet: &Self, filter: &Filter| {
+            let rows = sheet.reader.rows(filter).unwrap_or_default();
+            SUMS.map(|(column, ..)| sheet.reader.measure(&rows, column, Aggregate::Sum).ok().flatten())
+        };
+        let adds = report.kind == Kind::SearchTerms || sums(self, &filter) != sums(report, &report.period);
+        Some(self.rows(label, &filter, &self.heading(false))).filter(|rows| adds && !rows.is_empty())
+    }
+
+    fn heading(&self, is_listed_terms: bool) -> String {
+        let lang = self.lang;
+        let (en, zh) = match self.is_in_period {
+            true => ("in the period that you asked about", "所问时间段"),
+            false => ("over the whole period of its data", "数据所含的整个时间段"),
+        };
+        match is_listed_terms {
+            true => say!(
+                lang,
+                "Listed search terms only (hidden searches are left out), {en}",
+                "仅已列出的搜索字词（不含被隐藏的搜索）：{zh}"
+            ),
+            false => say!(lang, "The account, {en}", "账户数据：{zh}"),
+        }
+    }
+
+    /// One for each currency.
+    fn rows(&self, label: &str, filter: &Filter, heading: &str) -> Vec<Item> {
         let currencies = self.table.texts(col::CURRENCY).map(|codes| codes.values().unique().collect_vec());
         let currencies = currencies
             .filter(|codes| codes.len() > 1)
             .map_or(vec![None], |codes| codes.into_iter().map(Some).collect());
-        let row = |(name, currency): (Option<&str>, Option<&str>)| {
-            let mut filter = scope.clone();
-            let conditions = [column.zip(name), currency.map(|code| (col::CURRENCY, code))];
-            filter.extend(conditions.into_iter().flatten().map(|(column, value)| (column.to_owned(), value.into())));
-            self.row(name, filter)
+        let row = |currency: Option<&str>| {
+            let mut filter = filter.clone();
+            filter.extend(currency.map(|code| (col::CURRENCY.to_owned(), code.into())));
+            Some(Item { group: Some(heading.to_owned()), ..self.row(label, filter)? })
         };
-        subjects.cartesian_product(currencies).filter_map(row).collect()
+        currencies.into_iter().filter_map(row).collect()
     }
 
     /// Values that the task quotes; or campaigns and ad groups that it names in full, or else by a word.
@@ -187,16 +273,11 @@ impl<'a> Sheet<'a> {
     }
 
     /// A figure that the rows cannot give is a dash.
-    fn row(&self, name: Option<&str>, filter: Filter) -> Option<Item> {
+    fn row(&self, label: &str, filter: Filter) -> Option<Item> {
         let (lang, rows) = (self.lang, self.reader.rows(&filter).ok()?);
         let sum = |column| self.reader.measure(&rows, column, Aggregate::Sum).ok().flatten();
         let has = |column| self.table.numbers(column).is_some();
-        let total = if self.kind == Kind::SearchTerms {
-            lang.pick("Listed terms together", "所列搜索字词合计")
-        } else {
-            lang.pick("Total", "合计")
-        };
-        let mut item = Item::row([(lang.pick("Name", "名称"), name.map_or_else(|| total.to_owned(), escape))]);
+        let mut item = Item::row([(lang.pick("Name", "名称"), label.to_owned())]);
         let mut add = |heading: &str, name: &str, unit: &str, figure: Option<Figure>| {
             item.cells.insert(
                 heading.to_owned(),
@@ -220,10 +301,6 @@ impl<'a> Sheet<'a> {
             };
             add(rate, rate, unit, sum(over).and(sum(under)).filter(|under| !under.is_zero()).map(|_| figure));
         }
-        let group = match self.is_in_period {
-            true => lang.pick("The account, in the period that you asked about", "账户数据：所问时间段"),
-            false => lang.pick("The account, over the whole period of its data", "账户数据：数据所含的整个时间段"),
-        };
-        (!item.figures.is_empty()).then(|| Item { group: Some(group.to_owned()), ..item })
+        (!item.figures.is_empty()).then_some(item)
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Check, Outcome, check, is_material, top};
 use crate::analysis::compare::Comparison;
-use crate::analysis::data::{Account, Group, Metrics};
+use crate::analysis::data::{Account, Group, Metrics, Peers};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::needs::Needs;
 
@@ -16,26 +16,40 @@ pub const CHECKS: &[Check] =
 /// Each campaign's ad group of one name.
 type Namesakes<'g, 'a> = Vec<(&'a str, &'g Group<'a>)>;
 
-fn comparison(account: &Account) -> Result<Comparison, Needs> {
+/// An ad group's campaign and name, and its rows.
+type Members<'g, 'a> = Vec<((&'a str, &'a str), &'g Group<'a>)>;
+
+/// The ad groups of each set of campaigns that share a benchmark.
+fn families<'g, 'a>(account: &'g Account<'a>) -> Result<Vec<(Comparison, Members<'g, 'a>)>, Needs> {
     let (report, groups) = (account.ad_group_report()?, account.ad_groups()?);
     account.trust(report)?;
-    let target = account.target(report, groups.iter().map(|(&(campaign, _), rows)| (campaign, rows.metrics)));
-    Ok(Comparison::new(target, groups.values().map(|rows| rows.metrics)))
+    let family = |peers: Peers<'a>| {
+        let members = groups.iter().filter(|(place, _)| peers.campaigns.contains_key(place.0));
+        let members = members.map(|(&place, rows)| (place, rows)).collect_vec();
+        (Comparison::new(peers.target, members.iter().map(|(_, rows)| rows.metrics)), members)
+    };
+    Ok(account.peers(report).into_iter().map(family).collect())
 }
 
-/// Those far above the benchmark, but for one that is most of the account.
+/// Those far above the benchmark, but for one that is most of its family.
 pub fn proven_worse<'a>(account: &Account<'a>) -> HashSet<(&'a str, &'a str)> {
-    let (Ok(comparison), Ok(groups)) = (comparison(account), account.ad_groups()) else { return HashSet::new() };
-    let all: Metrics = groups.values().map(|rows| rows.metrics).sum();
-    let is_worse = |it: Metrics| comparison.is_worse(it) && comparison.is_weak(it) && it.cost < all.cost / 2.0;
-    groups.iter().filter(|(_, rows)| is_worse(rows.metrics)).map(|(&place, _)| place).collect()
+    let mut worse = HashSet::new();
+    for (comparison, groups) in families(account).unwrap_or_default() {
+        let all: Metrics = groups.iter().map(|(_, rows)| rows.metrics).sum();
+        let is_worse = |it: Metrics| comparison.is_worse(it) && comparison.is_weak(it) && it.cost < all.cost / 2.0;
+        worse.extend(groups.iter().filter(|(_, rows)| is_worse(rows.metrics)).map(|&(place, _)| place));
+    }
+    worse
 }
 
 fn weak_ad_groups<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let (comparison, groups) = (comparison(account)?, account.ad_groups()?);
+    Ok(families(account)?.into_iter().flat_map(|(comparison, groups)| weakest(account, comparison, groups)).collect())
+}
+
+fn weakest<'a>(account: &Account<'a>, comparison: Comparison, groups: Members<'_, 'a>) -> Vec<Finding<'a>> {
     let paused = account.paused();
     let mut names = IndexMap::<&str, Namesakes>::new();
-    for (&(campaign, name), rows) in groups.iter().filter(|(place, _)| !paused.holds(**place)) {
+    for ((campaign, name), rows) in groups.into_iter().filter(|(place, _)| !paused.holds(*place)) {
         names.entry(name).or_default().push((campaign, rows));
     }
     let split = names.into_iter().map(|(name, namesakes)| {
@@ -44,11 +58,11 @@ fn weak_ad_groups<'a>(account: &Account<'a>) -> Outcome<'a> {
         (name, comparison.waste(weak.iter().map(|(_, rows)| rows.metrics).sum::<Metrics>()), weak, rest)
     });
     let worst = top(split.filter(|(_, waste, ..)| is_material(account, *waste)), 3, |(_, waste, ..)| *waste);
-    Ok(worst
+    worst
         .into_iter()
         .enumerate()
         .map(|(rank, (name, _, weak, rest))| finding(name, &weak, &rest, comparison, rank))
-        .collect())
+        .collect()
 }
 
 /// The weak namesakes are picked by their results, so together they prove nothing: only one that fails the test alone does.

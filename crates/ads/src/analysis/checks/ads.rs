@@ -38,27 +38,40 @@ fn empty_ad_groups<'a>(account: &Account<'a>) -> Outcome<'a> {
     let known = account.enabled(Kind::AdGroups).unwrap_or_default().into_iter().map(Entity::place);
     let all = with_keywords.iter().chain(&with_ads).copied().chain(known).unique();
     let all = all.filter(|place| !other_types.contains(place.0) && !keywordless.contains(place)).collect_vec();
-    let lacking = |present: &IndexSet<_>, weight: f64| {
-        let places = all.iter().filter(|place| !present.contains(*place)).collect_vec();
+    let lacking = |lacks: &dyn Fn(&(&'a str, &'a str)) -> bool, weight: f64| {
+        let places = all.iter().filter(|&place| lacks(place)).collect_vec();
         let named = Finding::new(Place::Fix)
             .names("examples", places.iter().map(|(campaign, name)| place_label(campaign, name)));
         (!places.is_empty()).then(|| named.stake(weight * account.spend()))
     };
-    let no_ads = lacking(&with_ads, 0.03).map(|finding| {
+    let kept = account.entities(Kind::Ads)?.iter().filter(|ad| ad.text(col::STATUS) != "removed");
+    let with_any_ad: HashSet<_> = kept.map(Entity::place).collect();
+    let paused_ads = lacking(&|place| with_any_ad.contains(place) && !with_ads.contains(place), 0.03).map(|finding| {
         finding
             .says(
-                "Active ad groups with no active ad: {examples}. Their keywords cannot show.",
-                "没有在投广告的广告组：{examples}。其关键字无法展示。",
+                "Active ad groups with no enabled ad: {examples}. Their ads are paused, so their keywords cannot show.",
+                "没有已启用广告的广告组：{examples}。其广告均已暂停，关键字无法展示。",
             )
-            .action("Write an ad for {examples}: there is none.", "为 {examples} 撰写广告：目前没有在投广告。")
+            .action(
+                "Enable an ad in {examples}, or pause the ad group: it has no enabled ad.",
+                "在 {examples} 中启用一条广告，或暂停该广告组：目前没有已启用的广告。",
+            )
     });
-    let no_keywords = lacking(&with_keywords, 0.005).map(|finding| {
+    let no_ads = lacking(&|place| !with_any_ad.contains(place), 0.03).map(|finding| {
+        finding
+            .says(
+                "Active ad groups with no ad: {examples}. Their keywords cannot show.",
+                "没有广告的广告组：{examples}。其关键字无法展示。",
+            )
+            .action("Write an ad for {examples}: there is none.", "为 {examples} 撰写广告：目前没有广告。")
+    });
+    let no_keywords = lacking(&|place| !with_keywords.contains(place), 0.005).map(|finding| {
         finding.says(
             "Active ad groups with no active keyword: {examples}. Add keywords or pause them.",
             "没有在投关键字的广告组：{examples}。请添加关键字或将其暂停。",
         )
     });
-    Ok(no_ads.into_iter().chain(no_keywords).collect())
+    Ok(no_ads.into_iter().chain(paused_ads).chain(no_keywords).collect())
 }
 
 fn is_text_ad(ad: &Entity) -> bool {

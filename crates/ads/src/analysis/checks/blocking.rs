@@ -7,7 +7,6 @@ use crate::analysis::data::{Account, Entity, Group, Row};
 use crate::analysis::guard::{Objection, guard};
 use crate::analysis::phrase::{Blocklist, Phrase, Reach};
 use crate::change::{Change, Match, Negative};
-use crate::memory::Recalled;
 use crate::rules::Rules;
 use crate::table::{Kind, col};
 
@@ -23,7 +22,7 @@ pub struct Existing<'e, 'a> {
     list: Blocklist,
     /// Each list with a campaign that uses it.
     attached: HashSet<(&'a str, &'a str)>,
-    recalled: &'a Recalled,
+    account: &'e Account<'a>,
 }
 
 impl<'e, 'a> Existing<'e, 'a> {
@@ -36,7 +35,7 @@ impl<'e, 'a> Existing<'e, 'a> {
             list: Blocklist::new(Reach::Certain, patterns),
             attached: links.iter().map(|link| (link.text(col::LIST), link.campaign())).collect(),
             negatives,
-            recalled: &account.brief.recalled,
+            account,
         }
     }
 
@@ -55,7 +54,11 @@ impl<'e, 'a> Existing<'e, 'a> {
 
     /// Whether the row's search can still show an ad.
     pub fn lets_through(&self, row: Row<'a>) -> bool {
-        !row.is_excluded() && self.blocking(row.term(), row.place()).is_empty()
+        self.account.runs(row) && !self.blocks(row)
+    }
+
+    pub fn blocks(&self, row: Row<'a>) -> bool {
+        row.is_excluded() || !self.blocking(row.term(), row.place()).is_empty()
     }
 }
 
@@ -69,7 +72,7 @@ pub struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     /// Blocks `phrase` in each spelling seen, or with no phrase each term exactly, in the campaigns where it cost
-    /// money. `None` if all the rows are blocked already, or the owner has declined to block them.
+    /// money. `None` if all the rows are blocked or paused, or the owner has declined to block them.
     pub fn new(existing: &Existing<'_, 'a>, rows: Group<'a>, phrase: Option<&Phrase>) -> Option<Self> {
         let open = rows.iter().filter(|&row| row.metrics().cost > 0.0 && existing.lets_through(row));
         let open = open.sorted_by(|a, b| b.metrics().cost.total_cmp(&a.metrics().cost));
@@ -88,7 +91,8 @@ impl<'a> Candidate<'a> {
             negatives.extend(scopes.into_iter().map(negative));
         }
         let had_any = !negatives.is_empty();
-        negatives.retain(|negative| !existing.recalled.is_settled(&Change::AddNegative(negative.clone())));
+        negatives
+            .retain(|negative| !existing.account.brief.recalled.is_settled(&Change::AddNegative(negative.clone())));
         (had_any != negatives.is_empty()).then_some(Self { label, rows, negatives, objection: None })
     }
 

@@ -6,7 +6,7 @@ use rust_decimal::RoundingStrategy;
 
 use super::{Check, Outcome, SHOWN, check, is_material, listed, spaced};
 use crate::analysis::compare::Comparison;
-use crate::analysis::data::{Account, Entity, Group};
+use crate::analysis::data::{Account, Entity, Group, Peers};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::needs::{Needs, require};
 use crate::analysis::pacing::Pace;
@@ -29,6 +29,9 @@ pub const CHECKS: &[Check] = &[
 
 /// The largest change of a budget or a bid, as a percentage. More than this sets automatic bidding back.
 pub const MAX_STEP: i64 = 20;
+
+/// A budget holds its campaign back when it loses more than this percentage of the searches.
+pub const STARVED: f64 = 10.0;
 
 const MIN_MONTHLY_CONVERSIONS: f64 = 15.0;
 
@@ -72,10 +75,11 @@ fn change_budget(account: &Account, campaign: &Entity, percent: i64) -> Option<C
 
 fn starved<'a>(account: &Account<'a>) -> Outcome<'a> {
     let campaigns = account.enabled_with(Kind::Campaigns, col::LOST_TO_BUDGET, Needs::CAMPAIGN_COLUMNS)?;
-    let target = account.target_for(Kind::Campaigns)?;
+    let peers = account.peers(account.measured(Kind::Campaigns)?);
     let finding = |campaign: &Entity<'a>| {
         let metrics = campaign.metrics();
-        let lost = campaign.percent(col::LOST_TO_BUDGET).filter(|&lost| lost > 10.0)?;
+        let target = peers.iter().find(|peers| peers.campaigns.contains_key(campaign.campaign()))?.target;
+        let lost = campaign.percent(col::LOST_TO_BUDGET).filter(|&lost| lost > STARVED && campaign.can_serve())?;
         let finding = Finding::new(Place::Win)
             .name("campaign", campaign.campaign())
             .rows(&campaign.group)
@@ -97,21 +101,22 @@ fn starved<'a>(account: &Account<'a>) -> Outcome<'a> {
 }
 
 fn costly<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let report = account.overall()?;
+    // Search terms and keywords leave out part of a campaign's spend, and that part may convert far better.
+    let report = account.report(Kind::Campaigns).or_else(|needs| account.report(Kind::AdGroups).map_err(|_| needs))?;
     account.trust(report)?;
     require(report.has(col::CAMPAIGN), Needs::report(Kind::Campaigns))?;
-    let (campaigns, paused) = (account.campaigns()?, account.paused());
-    let target = account.target(report, campaigns.iter().map(|(&name, rows)| (name, rows.metrics)));
-    let comparison = Comparison::new(target, campaigns.values().map(|rows| rows.metrics));
     let described = account.entities(Kind::Campaigns).unwrap_or_default();
-    let finding = |(&name, rows): (&&'a str, &Group<'a>)| {
+    let finding = |name: &'a str, rows: &Group<'a>, comparison: Comparison| {
+        let campaign = described.iter().find(|it| it.campaign() == name);
+        if account.paused().holds((name, "")) || campaign.is_some_and(|it| !it.can_serve()) {
+            return None;
+        }
         if !comparison.is_costly(rows.metrics) {
             let is_weak = comparison.is_weak(rows.metrics) && is_material(account, comparison.waste(rows.metrics));
             return is_weak
                 .then(|| Finding::watch(("Campaign {subject}", "广告系列 {subject}"), name, rows, comparison));
         }
-        let cut =
-            described.iter().find(|it| it.campaign() == name).and_then(|it| change_budget(account, it, -MAX_STEP));
+        let cut = campaign.and_then(|it| change_budget(account, it, -MAX_STEP));
         let finding = Finding::new(Place::Proven)
             .name("campaign", name)
             .rows(rows)
@@ -123,18 +128,26 @@ fn costly<'a>(account: &Account<'a>) -> Outcome<'a> {
             .action("Cut the budget of {campaign}: {cost} for {outcome}, against {target}.", "削减 {campaign} 的预算：花费 {cost}，{outcome}，而基准为 {target}。");
         Some(finding.changes(cut))
     };
-    let running = campaigns.iter().filter(|(name, _)| !paused.holds((name, "")));
-    Ok(super::top(running.filter_map(finding), SHOWN, |finding| finding.stake))
+    let mut findings = Vec::new();
+    for Peers { target, campaigns } in account.peers(report) {
+        let comparison = Comparison::new(target, campaigns.values().map(|rows| rows.metrics));
+        findings.extend(campaigns.iter().filter_map(|(&name, rows)| finding(name, rows, comparison)));
+    }
+    Ok(super::top(findings, SHOWN, |finding| finding.stake))
 }
 
 fn outranked<'a>(account: &Account<'a>) -> Outcome<'a> {
     let mut campaigns = account.enabled_with(Kind::Campaigns, col::LOST_TO_RANK, Needs::CAMPAIGN_COLUMNS)?;
-    campaigns.retain(|campaign| campaign.percent(col::LOST_TO_RANK) > Some(50.0));
+    campaigns.retain(|campaign| campaign.can_serve() && campaign.percent(col::LOST_TO_RANK) > Some(50.0));
+    let is_rank_alone = campaigns.iter().all(|campaign| campaign.percent(col::LOST_TO_BUDGET) <= Some(STARVED));
     Ok(listed(account, &campaigns, 0.02, |finding| {
-        finding.percent("limit_lost", 50.0).says(
-            "Campaigns that lose more than {limit_lost}% of their searches on ad rank: {examples}. More budget will not help them; better ads, pages or bids will.",
-            "因广告排名而错失超过 {limit_lost}% 展示的广告系列：{examples}。增加预算无济于事，应改进广告、落地页或出价。",
-        )
+        finding
+            .percent("limit_lost", 50.0)
+            .says(
+                "Campaigns that lose more than {limit_lost}% of their searches on ad rank: {examples}. Better ads, pages or bids would win more of them.",
+                "因广告排名而错失超过 {limit_lost}% 展示的广告系列：{examples}。应改进广告、落地页或出价。",
+            )
+            .says_if(is_rank_alone, "More budget will not help.", "增加预算无济于事。")
     }))
 }
 

@@ -171,7 +171,8 @@ fn underbid<'a>(account: &Account<'a>) -> Outcome<'a> {
         (account.target_for(Kind::Keywords)?, bidding(account, |it| !matches!(it, "" | "manual_cpc")));
     let raise = |keyword: &Entity| {
         let (bid, needed) = (keyword.decimal(col::MAX_CPC)?, keyword.decimal(col::FIRST_PAGE_BID)?);
-        let is_worth_it = keyword.metrics().cpa() <= target && !automatic.contains(keyword.campaign());
+        let is_worth_it =
+            keyword.can_serve() && keyword.metrics().cpa() <= target && !automatic.contains(keyword.campaign());
         (is_worth_it && bid > Decimal::ZERO && bid < needed).then(|| (bid, step(account, bid, MAX_STEP).min(needed)))
     };
     let low = keywords.into_iter().filter(|keyword| raise(keyword).is_some()).collect_vec();

@@ -151,13 +151,23 @@ fn hidden_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
         "The listed search terms hold only {share}% of the {total_cost} spent; Google hides the rarer searches.",
         "已列出的搜索字词只占总花费 {total_cost} 的 {share}%；较少见的搜索被 Google 隐藏了。",
     );
-    Ok(vec![match hidden.filter(|rows| rows.metrics.converts()) {
-        Some(hidden) => finding.rows_as("hidden_", &hidden).says(
+    let Some(hidden) = hidden else { return Ok(vec![finding]) };
+    let remainder = spend - terms.all.metrics.cost - hidden.metrics.cost;
+    let finding = finding
+        .rows_as("hidden_", &hidden)
+        .money("remainder", remainder)
+        .says_if(
+            hidden.metrics.converts(),
             "Those spent {hidden_cost} for {hidden_outcome}, against {cpa} for the listed terms.",
             "这些搜索花费 {hidden_cost}，{hidden_outcome}；已列出的字词为每次 {cpa}。",
-        ),
-        None => finding,
-    }])
+        )
+        .says_if(!hidden.metrics.converts(), "Those spent {hidden_cost}.", "这些搜索花费 {hidden_cost}。")
+        .says_if(
+            remainder > spend / 100.0,
+            "The report attributes the remaining {remainder} to no search term, listed or hidden.",
+            "其余 {remainder} 在报告中未归于任何搜索字词，无论是已列出的还是被隐藏的。",
+        );
+    Ok(vec![finding])
 }
 
 /// What the campaigns of the listed terms spent in the same period.

@@ -23,7 +23,7 @@ use super::data::{Account, Entity, Metrics};
 use super::finding::{Finding, Place};
 use super::needs::Needs;
 
-pub use budgets::{Budget, MAX_STEP};
+pub use budgets::{Budget, MAX_STEP, STARVED};
 
 /// `Err` is "not checked", which is never a pass.
 pub type Outcome<'a> = Result<Vec<Finding<'a>>, Needs>;

@@ -166,11 +166,14 @@ fn blocked_conversions<'a>(account: &Account<'a>) -> Outcome<'a> {
 fn no_negatives<'a>(account: &Account<'a>) -> Outcome<'a> {
     let covered: HashSet<&str> = account.entities(Kind::Negatives)?.iter().map(Entity::campaign).collect();
     let described = account.entities(Kind::Campaigns).unwrap_or_default().iter();
-    let exempt: HashSet<&str> =
-        described.filter(|it| !it.is_enabled() || !it.is_search()).map(Entity::campaign).collect();
+    let exempt: HashSet<&str> = described.filter(|it| !it.is_search()).map(Entity::campaign).collect();
     let mut bare = group_by(account.overall()?.all.iter(), Row::campaign);
     bare.retain(|name, rows| {
-        rows.metrics.cost > 0.0 && !name.is_empty() && !covered.contains(name) && !exempt.contains(name)
+        rows.metrics.cost > 0.0
+            && !name.is_empty()
+            && !covered.contains(name)
+            && !exempt.contains(name)
+            && !account.paused().holds((name, ""))
     });
     let rows: Group = bare.values().flat_map(Group::iter).collect();
     let finding = Finding::new(Place::Fix)

@@ -27,7 +27,8 @@ fn split_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
     let (terms, targeting) = (account.terms()?, Targeting::new(account));
     let contested = |term: &Term| {
         terms.rows_of(term).nth(1)?;
-        let paid = terms.rows_of(term).filter(|row| row.metrics().cost > 0.0 && !row.is_excluded());
+        let paid =
+            terms.rows_of(term).filter(|row| row.metrics().cost > 0.0 && !row.is_excluded() && account.runs(*row));
         let mut places = group_by(paid, Row::place);
         let campaigns = places.keys().map(|&(campaign, _)| campaign).counts();
         let locations = campaigns.keys().flat_map(|campaign| targeting.places(campaign)).counts();
@@ -129,7 +130,7 @@ fn brand_in_generic<'a>(account: &Account<'a>) -> Outcome<'a> {
     require(!names.is_empty(), Needs::BRAND)?;
     let spelt = names.iter().map(|name| terms.spell(&Phrase::new(name)));
     let branded = terms.group(spelt.flat_map(|name| terms.holding(&name).collect_vec()).unique_by(|term| term.id()));
-    let mut campaigns = group_by(branded.iter().filter(|row| !row.is_excluded()), Row::campaign);
+    let mut campaigns = group_by(branded.iter().filter(|&row| !row.is_excluded() && account.runs(row)), Row::campaign);
     let is_mostly_generic = |name, rows: &Group| terms.campaign_cost(name) > 2.0 * rows.metrics.cost;
     campaigns.retain(|&name, rows| !VOCABULARY.is_brand_campaign(name) && is_mostly_generic(name, rows));
     let rows: Group = campaigns.values().flat_map(Group::iter).collect();

@@ -91,11 +91,10 @@ fn benchmark(account: &Account, report: &Report) -> f64 {
 fn partners<'a>(account: &Account<'a>) -> Outcome<'a> {
     let report = split(account, col::NETWORK)?;
     let described = account.entities(Kind::Campaigns).unwrap_or_default().iter();
-    let off = described
-        .filter(|it| !it.is_enabled() || it.text(col::ON_SEARCH_PARTNERS) == "no")
-        .map(Entity::campaign)
-        .collect_vec();
-    let is_partner = |row: &Row| row.text(col::NETWORK) == "search_partners" && !off.contains(&row.campaign());
+    let off = described.filter(|it| it.text(col::ON_SEARCH_PARTNERS) == "no").map(Entity::campaign).collect_vec();
+    let is_partner = |row: &Row<'a>| {
+        row.text(col::NETWORK) == "search_partners" && !off.contains(&row.campaign()) && account.runs(*row)
+    };
     let rows: Group = report.settled().iter().filter(is_partner).collect();
     let comparison = Comparison::new(benchmark(account, &report), [rows.metrics]);
     let subject = Setting::SearchPartners.name(account.brief.lang);

@@ -44,7 +44,7 @@ fn new_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
         let text = Phrase::new(terms.text(term));
         let is_keyword =
             |row: Row| row.added_excluded().starts_with("added") || Phrase::new(row.text(col::KEYWORD)) == text;
-        !keywords.contains(&text) && terms.rows_of(term).all(|row| !is_keyword(row) && existing.lets_through(row))
+        !keywords.contains(&text) && terms.rows_of(term).all(|row| !is_keyword(row) && !existing.blocks(row))
     };
     let good =
         terms.generic().filter(|term| term.metrics.conversions >= MIN_CONVERSIONS && term.metrics.cpa() <= target);
@@ -52,7 +52,7 @@ fn new_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
     let rules = account.brief.rules();
     let finding = |term: &Term| {
         let (rows, text) = (terms.group([term]), terms.text(term).trim());
-        let places = group_by(rows.iter(), Row::place);
+        let places = group_by(rows.iter().filter(|&row| account.runs(row)), Row::place);
         let best = top(&places, 1, |(_, rows)| rows.metrics.conversions).pop();
         let (campaign, ad_group) = best.map_or(("", ""), |(&place, _)| place);
         let can_add = ![campaign, ad_group].iter().any(|name| name.trim().is_empty())
@@ -75,7 +75,8 @@ fn new_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
             .action("Add “{subject}” as an exact keyword: {outcome}.", "将“{subject}”添加为完全匹配关键字：{outcome}。")
             .changes(can_add.then_some(Change::AddKeyword(keyword)))
     };
-    Ok(good.filter(is_new).take(SHOWN).map(finding).collect())
+    let still_runs = |term: &&Term| terms.rows_of(term).any(|row| account.runs(row));
+    Ok(good.filter(still_runs).filter(is_new).take(SHOWN).map(finding).collect())
 }
 
 fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {

@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 
 use dudufu_evidence::Sources;
 use dudufu_text::fold;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use itertools::Itertools;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::paused::Paused;
 use super::{Entity, Group, Groups, Metrics, Part, Report, Row, Terms, Themes, group_by};
 use crate::analysis::brief::Brief;
 use crate::analysis::compare::Comparison;
@@ -38,6 +39,7 @@ pub struct Account<'a> {
     empty: Report<'a>,
     daily: OnceCell<Report<'a>>,
     outage: OnceCell<Option<Date>>,
+    paused: OnceCell<Paused<'a>>,
     terms: OnceCell<Terms<'a>>,
     ad_groups: OnceCell<Groups<'a, (&'a str, &'a str)>>,
     campaigns: OnceCell<Groups<'a, &'a str>>,
@@ -52,15 +54,6 @@ pub struct Baseline {
     pub themes: Themes,
     /// Terms and themes are one family.
     pub comparison: Comparison,
-}
-
-/// The campaigns and ad groups that are known not to run.
-pub struct Paused<'a>(HashSet<(&'a str, &'a str)>);
-
-impl<'a> Paused<'a> {
-    pub fn holds(&self, (campaign, ad_group): (&'a str, &'a str)) -> bool {
-        self.0.contains(&(campaign, ad_group)) || self.0.contains(&(campaign, ""))
-    }
 }
 
 impl<'a> Account<'a> {
@@ -87,6 +80,7 @@ impl<'a> Account<'a> {
             empty: Report::default(),
             daily: OnceCell::new(),
             outage: OnceCell::new(),
+            paused: OnceCell::new(),
             terms: OnceCell::new(),
             ad_groups: OnceCell::new(),
             campaigns: OnceCell::new(),
@@ -195,10 +189,13 @@ impl<'a> Account<'a> {
         Ok(self.entities(kind)?.iter().filter(|it| it.is_enabled() && !paused.holds(it.place())).collect())
     }
 
-    pub fn paused(&self) -> Paused<'a> {
-        let parents =
-            [Kind::Campaigns, Kind::AdGroups].into_iter().flat_map(|kind| self.entities(kind).unwrap_or_default());
-        Paused(parents.filter(|parent| !parent.is_enabled()).map(Entity::place).collect())
+    pub fn paused(&self) -> &Paused<'a> {
+        self.paused.get_or_init(|| Paused::new(self))
+    }
+
+    /// Whether neither the row's campaign nor its ad group is known to be paused.
+    pub fn runs(&self, row: Row<'a>) -> bool {
+        !self.paused().holds(row.place())
     }
 
     /// The enabled ones, if some table of the kind has `column`.

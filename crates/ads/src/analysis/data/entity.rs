@@ -66,11 +66,6 @@ impl<'a> Entity<'a> {
         (self.campaign(), self.ad_group())
     }
 
-    pub fn is_enabled(&self) -> bool {
-        let statuses = [col::STATUS, col::CAMPAIGN_STATUS, col::AD_GROUP_STATUS, col::SERVING];
-        !statuses.iter().any(|column| matches!(self.text(column), "paused" | "removed" | "ended"))
-    }
-
     /// A campaign of unknown type is taken for a Search campaign.
     pub fn is_search(&self) -> bool {
         matches!(self.text(col::CAMPAIGN_TYPE), "" | "search")

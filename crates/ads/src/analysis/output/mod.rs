@@ -27,7 +27,7 @@ pub const FINDINGS: &str = "findings";
 pub const ROWS: &str = "rows";
 
 /// The column of both tables that says which finding a row belongs to.
-const FINDING: &str = "finding";
+pub const FINDING: &str = "finding";
 
 /// How many rows of the input a row of `ROWS` stands for.
 const ROWS_OF: &str = "rows";

@@ -78,3 +78,13 @@ fn the_statistics_are_tools_of_their_own() {
     let negatives = json!([{"text": "parts", "match": "phrase"}, {"text": "tap", "match": "broad"}]);
     assert_eq!(table("replay_negatives", json!({"negatives": negatives})), ["parts 300 yes", "tap 1150 no"]);
 }
+
+#[test]
+fn each_line_of_a_result_gives_the_key_that_cites_it() {
+    let output = analyse(RUN_CHECKS, &json!({}), &run([terms("tap parts,A,H,broad,none,300,300,0")])).unwrap();
+    assert_eq!(output.result.as_object().unwrap().keys().next().unwrap(), "sources");
+    let keys = output.sources[0].table().unwrap().texts("finding").unwrap().values().collect_vec();
+    let lines = output.result["findings"].as_array().unwrap();
+    let given = lines.iter().filter_map(|line| line.get("finding")).map(|key| key.as_str().unwrap()).collect_vec();
+    assert!(given.contains(&"note.2") && given.iter().all(|key| keys.contains(key)), "{given:?}");
+}
