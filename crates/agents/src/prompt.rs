@@ -50,10 +50,14 @@ pub fn brief(stage: &Stage) -> String {
         }
         Role::Reviewer => {
             let items = archive.deliverable.iter().flat_map(|deliverable| &deliverable.items).map(|item| {
-                json!({"id": item.id, "section": item.section, "kind": item.kind, "text": item.text,
-                       "sources": item.sources, "quotes": item.quotes, "change": item.change})
+                json!({"id": item.id, "section": item.section, "kind": item.kind, "standing": item.standing,
+                       "text": item.text, "workings": dudufu_report::workings(item, run.lang), "basis": item.basis,
+                       "sources": item.sources, "change": item.change})
             });
             brief.part("The deliverable", items);
+            let gaps = archive.deliverable.iter().flat_map(|deliverable| &deliverable.not_checked);
+            brief.part("Not checked", gaps.map(|gap| json!(gap)));
+            brief.part("Objections of earlier rounds", archive.objections().unique());
         }
         Role::Researcher | Role::Light => {}
     }

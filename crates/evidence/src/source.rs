@@ -51,11 +51,27 @@ pub struct About {
     pub language: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialect: Option<String>,
+    /// The Researcher's own reading of a dialect that code left undetermined.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialect_reading: Option<String>,
     /// Anything else that its collector knows, such as the period of an export.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub details: IndexMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub analysis: Option<Analysis>,
+}
+
+impl About {
+    /// `Gulf`, or `undetermined (the Researcher reads it as MSA)`.
+    pub fn dialect_words(&self) -> Option<Words> {
+        let dialect = self.dialect.as_ref()?;
+        Some(match &self.dialect_reading {
+            Some(reading) => {
+                words!("{dialect} (the Researcher reads it as {reading})", "{dialect}（研究员判断为 {reading}）")
+            }
+            None => words!("{dialect}", "{dialect}"),
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -15,6 +15,7 @@ pub use html::{TOKENS, html_policy};
 use jiff::Timestamp;
 pub use rust_xlsxwriter::XlsxError;
 pub use terminal::{check_summary, terminal_items};
+pub use wording::workings;
 
 #[derive(Clone, Copy)]
 pub struct Report<'a> {

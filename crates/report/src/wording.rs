@@ -123,7 +123,7 @@ pub(crate) fn derivation(item: &CheckedItem, trace: &Trace, lang: Lang) -> Strin
 }
 
 /// "cost = 123.45: sum of …" for each number of the item, then its quotes.
-pub(crate) fn workings(item: &CheckedItem, lang: Lang) -> Vec<String> {
+pub fn workings(item: &CheckedItem, lang: Lang) -> Vec<String> {
     let numbers = item.traces.iter().filter(|(name, _)| item.figures.contains_key(*name));
     let figures =
         numbers.map(|(name, trace)| format!("{} = {}: {}", line(name), trace.shown, derivation(item, trace, lang)));
@@ -143,7 +143,8 @@ pub(crate) fn facts(source: &Source, sources: &Sources, lang: Lang) -> String {
     let kind = about.kind.as_ref().filter(|kind| **kind != about.name).map(|kind| kind.replace('_', " "));
     let size = source.table().map(|table| rows(table.rows(), lang));
     let origin = Some(pick(&about.origin.words(), lang).to_owned());
-    let facts = [origin, kind, size, period(source), parents, about.language.clone(), about.dialect.clone()];
+    let dialect = about.dialect_words().map(|words| pick(&words, lang).to_owned());
+    let facts = [origin, kind, size, period(source), parents, about.language.clone(), dialect];
     line(&facts.into_iter().flatten().join(" · "))
 }
 

@@ -20,7 +20,7 @@ impl InputFile {
         let exports = task.project.iter().flat_map(|project| &project.exports);
         let paths = paths.iter().cloned().chain(exports.map(|export| workspace.layout().root.join(export)));
         let files: Vec<PathBuf> = paths.map(files_of).flatten_ok().try_collect()?;
-        files.iter().unique().map(|path| Self::read(path)).collect()
+        files.iter().map(|path| Self::read(path)).collect()
     }
 
     fn read(path: &Path) -> Result<Self, Error> {

@@ -44,7 +44,10 @@ pub(crate) fn settings(text: &str, domain: &dyn Domain, run: &Run) -> Result<Set
             "内置流程无法执行该指令：{why}\n{hint}"
         ))
     };
-    let pairs = pairs(text).ok_or_else(|| cannot(run.lang.pick("it is not a setting", "这不是设置")))?;
+    let pairs = pairs(text).ok_or_else(|| match known.iter().find_map(|setting| meant(text, setting.name)) {
+        Some(meant) => cannot(&say!(run.lang, "did you mean `{meant}`?", "是否想输入 `{meant}`？")),
+        None => cannot(run.lang.pick("it is not a setting", "这不是设置")),
+    })?;
     let mut settings = Settings::new();
     for (name, value) in pairs {
         if !known.iter().any(|setting| setting.name == name) {
@@ -54,6 +57,18 @@ pub(crate) fn settings(text: &str, domain: &dyn Domain, run: &Run) -> Result<Set
         settings.insert(name, value);
     }
     Ok(settings)
+}
+
+/// `target_cpa=40` for `Target CPA 40`.
+fn meant(text: &str, name: &str) -> Option<String> {
+    let (start, rest) = text.trim().split_at_checked(name.len())?;
+    let value = rest.trim_start_matches(|character: char| character.is_whitespace() || ":：".contains(character));
+    let has_value = value.len() < rest.len() && !value.is_empty() && !value.contains(['=', '＝']);
+    (has_value && key(start) == name).then(|| format!("{name}={value}"))
+}
+
+fn key(name: &str) -> String {
+    name.to_lowercase().replace(['-', ' '], "_")
 }
 
 /// Reads `target_cpa=40, campaign=Brand Search`. A value runs up to the next name, unless it is in quotes.
@@ -72,7 +87,7 @@ fn pairs(text: &str) -> Option<Vec<(String, String)>> {
             }
             (None, None) => (rest.trim_end_matches(is_gap), ""),
         };
-        let key = name.trim_matches(is_gap).to_lowercase().replace(['-', ' '], "_");
+        let key = key(name.trim_matches(is_gap));
         if key.is_empty() || value.is_empty() {
             return None;
         }
@@ -108,6 +123,16 @@ mod tests {
     fn other_text_is_no_setting() {
         for text in ["focus on brand", "target_cpa=", "=4", "a=b=c", r#"campaign="x" and more"#] {
             assert_eq!(read(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_name_and_a_value_suggest_a_setting() {
+        for text in ["target cpa 40", " Target-CPA: 40", "target_cpa：40"] {
+            assert_eq!(meant(text, "target_cpa").unwrap(), "target_cpa=40");
+        }
+        for text in ["brand", "brand:", "branding first", "brand =", "只看品牌词"] {
+            assert_eq!(meant(text, "brand"), None, "{text}");
         }
     }
 

@@ -55,6 +55,7 @@ pub fn suggestion(archive: &Archive) -> String {
             "输入：无文件（可用 --input 提供导出文件）"
         ));
     }
+    lines.extend(archive.notices.iter().cloned());
     lines.join("\n")
 }
 

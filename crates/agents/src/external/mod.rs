@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use dudufu_text::say;
 use dudufu_workflow::{Agent, AgentError, HandIn, Stage, Usage};
 use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
@@ -128,6 +129,13 @@ impl Agent for External {
         stage.spend(ending.usage);
         if output.status.success() {
             words::hand_in(stage, &ending.words).await;
+            if !stage.has_called() {
+                return Err(AgentError::Failed(say!(
+                    stage.archive().lang,
+                    "{name} ended, and it never called a tool: check that it can reach the MCP server, and that its calls are not refused",
+                    "{name} 未调用任何工具就结束了：请检查它能否连接 MCP 服务器，以及调用是否被拒绝"
+                )));
+            }
         } else if stage.handed_in() == HandIn::Nothing {
             let said = format!("{}\n{}", String::from_utf8_lossy(&output.stderr).trim(), ending.words.trim());
             let last: String = said.chars().skip(said.chars().count().saturating_sub(ERROR_CHARACTERS)).collect();

@@ -5,14 +5,20 @@ use std::sync::LazyLock;
 use dudufu_workflow::ToolError;
 use encoding_rs::{Encoding, UTF_8};
 use html2text::render::TrivialDecorator;
+use html2text::{Element, Handle, RcDom};
+use html5ever::tendril::TendrilSink;
+use html5ever::tree_builder::TreeBuilderOpts;
+use html5ever::{ParseOpts, parse_document};
 use regex::bytes::Regex;
 
 use crate::failed;
 
 /// Wide enough that no paragraph is wrapped, which would put a space into Japanese.
 const WIDTH: usize = 100_000;
-/// Parsing takes time in proportion to the square of the nesting, which this bounds.
 const MAX_TAGS: usize = 30_000;
+/// Parsing takes time in proportion to the square of the nesting, which this bounds.
+const MAX_DEPTH: usize = 2_000;
+const TAGS_BETWEEN_CHECKS: usize = 1_000;
 
 static CHARSET: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i-u)(?:^text/|<meta)[^>]*charset\s*=\s*["']?([\w-]+)"#));
@@ -42,14 +48,57 @@ impl Html {
             return Err(ToolError::Failed(format!("the page has more than {MAX_TAGS} elements")));
         }
         let title = TITLE.captures(markup.as_bytes()).and_then(|found| found.get(1));
-        let title = title.map(|title| lines(title.as_bytes())).transpose()?.filter(|title| !title.is_empty());
-        let text = format!("{}\n{}", title.as_deref().unwrap_or_default(), lines(markup.as_bytes())?);
+        let title =
+            title.and_then(|title| markup.get(title.range())).map(lines).transpose()?.filter(|title| !title.is_empty());
+        let text = format!("{}\n{}", title.as_deref().unwrap_or_default(), lines(markup)?);
         Ok(Self { title, text: text.trim().to_owned() })
     }
 }
 
-fn lines(markup: &[u8]) -> Result<String, ToolError> {
+/// Measures the tree as it grows, so that a deep page is refused before it has cost much.
+fn parse(markup: &str) -> Result<RcDom, ToolError> {
+    let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
+    let mut parser = parse_document(RcDom::default(), ParseOpts { tree_builder, ..ParseOpts::default() });
+    let tags = OPENING_TAG.find_iter(markup.as_bytes()).map(|tag| tag.start());
+    let mut start = 0;
+    for end in tags.step_by(TAGS_BETWEEN_CHECKS).chain([markup.len()]) {
+        parser.process(markup.get(start..end).unwrap_or_default().into());
+        if is_too_deep(&parser.tokenizer.sink.sink.document) {
+            return Err(ToolError::Failed(format!("the page is nested more than {MAX_DEPTH} elements deep")));
+        }
+        start = end;
+    }
+    Ok(parser.finish())
+}
+
+fn is_too_deep(document: &Handle) -> bool {
+    let mut unseen = vec![(document.clone(), 0)];
+    while let Some((node, depth)) = unseen.pop() {
+        if let Element { template_contents, .. } = &node.data {
+            if depth > MAX_DEPTH {
+                return true;
+            }
+            unseen.extend(template_contents.borrow().clone().map(|contents| (contents, depth)));
+        }
+        unseen.extend(node.children.borrow().iter().map(|child| (child.clone(), depth + 1)));
+    }
+    false
+}
+
+fn lines(markup: &str) -> Result<String, ToolError> {
     let config = html2text::config::with_decorator(TrivialDecorator::new()).raw_mode(true).allow_width_overflow();
-    let text = config.string_from_read(markup, WIDTH).map_err(failed)?;
+    let tree = config.dom_to_render_tree(&parse(markup)?).map_err(failed)?;
+    let text = config.render_to_string(tree, WIDTH).map_err(failed)?;
     Ok(text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_page_with_unclosed_paragraphs_is_not_deep() {
+        let page = "<div>".repeat(200) + &"<p>帐篷".repeat(2_500);
+        assert_eq!(Html::read(&page).unwrap().text.lines().count(), 2_500);
+    }
 }

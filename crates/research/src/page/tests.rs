@@ -114,6 +114,7 @@ async fn a_page_that_cannot_be_read_says_why() {
         ("/pdf", ResponseTemplate::new(200).set_body_raw("%PDF", "application/pdf"), "neither HTML nor text"),
         ("/huge", html(vec![b'a'; 6 << 20]), "larger than 5 MiB"),
         ("/deep", html("<div>".repeat(40_000)), "elements"),
+        ("/nested", html("<div>".repeat(29_000)), "nested more than 2000"),
         ("/app", html("<script>draw()</script>"), "no text"),
     ] {
         servers.serve(at, reply).await;

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use deliverable::Deliverable;
 pub(crate) use output::one_line;
 pub use output::{Collected, Evidence, Label, Objection, Output, Recipient, Skipped, Verdict, Written};
+pub(crate) use source::dialect;
 pub use source::{InputRecord, Replay, SourceRecord, Stored, tag};
 pub use summary::Summary;
 
@@ -49,6 +50,9 @@ pub struct Archive {
     pub market: Option<Market>,
     pub settings: Settings,
     pub inputs: Vec<InputRecord>,
+    /// What a person should know about the inputs before the run starts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
     /// In the order played, rework included.
     pub stages: Vec<StageRecord>,
     pub sources: Vec<SourceRecord>,
@@ -132,6 +136,14 @@ impl Archive {
     /// What a person has to confirm before acting on the deliverable.
     pub fn cautions(&self) -> &[String] {
         self.written().map_or(&[], |written| &written.cautions)
+    }
+
+    /// What every review so far has objected to, oldest first.
+    pub fn objections(&self) -> impl Iterator<Item = &Objection> {
+        self.stages.iter().flat_map(|stage| match &stage.output {
+            Some(Output::Review(verdict)) => verdict.objections.as_slice(),
+            _ => &[],
+        })
     }
 
     pub fn usage(&self) -> Usage {

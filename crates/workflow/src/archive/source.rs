@@ -47,11 +47,15 @@ pub struct Stored {
     pub rows: Option<usize>,
 }
 
+pub(crate) fn dialect(about: &About, lang: Lang) -> Option<String> {
+    about.dialect_words().map(|words| lang.pick(words.en, words.zh))
+}
+
 /// `[source: …]`, in Chinese `【来源: …】`.
 pub fn tag(about: &About, lang: Lang) -> String {
     let origin = about.origin.words();
     let origin = lang.pick(origin.en, origin.zh);
     let url = about.url.as_ref().filter(|url| **url != about.name);
-    let words = one_line(&[Some(&about.name), url, about.dialect.as_ref()].into_iter().flatten().join(" · "));
+    let words = one_line(&[Some(&about.name), url, dialect(about, lang).as_ref()].into_iter().flatten().join(" · "));
     say!(lang, "[source: {origin} {words}]", "【来源: {origin} {words}】")
 }

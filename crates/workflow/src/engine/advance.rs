@@ -135,6 +135,11 @@ impl Engine {
         let (output, next) = match work {
             Work::Evidence(picks) => {
                 let sources = picks.evidence(run, &archive.sources, archive.evidence());
+                for collected in &sources {
+                    if let Some(record) = archive.sources.iter_mut().find(|record| record.id == collected.source) {
+                        record.about.dialect_reading.clone_from(&collected.dialect_reading);
+                    }
+                }
                 let lacked = outcome.lacked.iter().unique().cloned().collect();
                 (Output::Evidence(Evidence { sources, lacked }), Some(Role::Executor))
             }

@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 use super::Engine;
-use crate::archive::{InputRecord, Stored, Turn, VERSION};
+use crate::archive::{InputRecord, Stored, Turn, VERSION, one_line};
 use crate::run::project_name;
 use crate::store::Loaded;
+use crate::triage::{Level, Trigger};
 use crate::{Archive, Error, InputFile, Pause, Role, Settings, Status, Task, redirect};
 
 pub const MAX_TASK_CHARACTERS: usize = 20_000;
@@ -32,6 +33,8 @@ impl Engine {
         for file in files {
             self.take_input(archive, file).await?;
         }
+        let foreseen = self.foresee_audit(archive).await?;
+        archive.notices.extend(foreseen);
         for setting in &task.settings {
             let run = self.store.run(archive).await?;
             archive.settings.extend(redirect::settings(setting, self.domain(), &run)?);
@@ -42,11 +45,12 @@ impl Engine {
     async fn take_input(&self, archive: &mut Archive, InputFile { name, bytes }: InputFile) -> Result<(), Error> {
         let read = self.domain().read_input(&name, &bytes).map_err(|error| Error::Refused(format!("{error:#}")))?;
         drop(bytes);
-        let mut sources = Vec::new();
+        let (mut sources, mut twin) = (Vec::new(), None);
         for mut source in read {
             let bytes = source.content.to_bytes();
             let hash = Content::hash(&bytes);
-            if archive.inputs.iter().flat_map(|input| &input.sources).any(|known| known.hash == hash) {
+            if let Some(input) = archive.inputs.iter().find(|it| it.sources.iter().any(|known| known.hash == hash)) {
+                twin = Some(one_line(&input.name));
                 continue;
             }
             self.ledger().put_source(&archive.project, &hash, bytes.into()).await?;
@@ -63,8 +67,36 @@ impl Engine {
                 stored.about.name.clone_from(&free);
             }
             archive.inputs.push(InputRecord { name: free, sources });
+        } else if let Some(twin) = twin {
+            let (lang, name) = (archive.lang, one_line(&name));
+            archive.notices.push(match name == twin {
+                true => say!(lang, "{name} is given twice, and is read once.", "{name} 重复提供，只读取一次。"),
+                false => {
+                    say!(lang, "{name} is the same as {twin}, and is read once.", "{name} 与 {twin} 相同，只读取一次。")
+                }
+            });
         }
         Ok(())
+    }
+
+    /// What check A would say of an audit that had only the given files to go on.
+    async fn foresee_audit(&self, archive: &Archive) -> Result<Vec<String>, Error> {
+        if archive.inputs.is_empty() || !archive.triage.triggers.contains(&Trigger::Audit) {
+            return Ok(Vec::new());
+        }
+        let mut run = self.store.run(archive).await?;
+        // The other triggers call for searches and notes, which no input is meant to give.
+        (run.triage.level, run.triage.triggers) = (Level::T7, vec![Trigger::Audit]);
+        let given = run.inputs.iter().flat_map(|input| &input.sources).enumerate();
+        run.sources = given.map(|(position, source)| (position.to_string(), source.clone())).collect();
+        let warn = |what: &String| {
+            say!(
+                run.lang,
+                "No input gives the evidence that an audit needs. Unless the Researcher finds it elsewhere, the run will be rejected:\n  {what}",
+                "输入中没有审计所需的证据。除非研究员能从别处取得，否则此运行将不予通过：\n  {what}"
+            )
+        };
+        Ok(self.domain().missing_evidence(&run).iter().map(warn).collect())
     }
 }
 
@@ -100,6 +132,7 @@ impl Archive {
             market,
             settings: Settings::new(),
             inputs: Vec::new(),
+            notices: Vec::new(),
             stages: Vec::new(),
             sources: Vec::new(),
             verdict: None,

@@ -72,7 +72,7 @@ impl Builtin for Bridge {
         let session = self.sessions.0.lock().get(&permit.caller().id).cloned();
         let session = session.ok_or_else(|| Failure::Refused("this credential's stage has ended".to_owned()))?;
         let (tool, arguments) = (permit.tool(), permit.arguments());
-        (session.progress)(session.role, tool);
+        session.begin_call(tool);
         let result = match &self.toolset {
             Some(toolset) => session.use_tool(&**toolset, tool, arguments).await,
             None => submit::call(&session, tool, arguments),

@@ -93,6 +93,11 @@ impl Stage {
         }
     }
 
+    /// Whether any call of this stage has passed the gate.
+    pub fn has_called(&self) -> bool {
+        self.session.has_called()
+    }
+
     pub fn handed_in(&self) -> HandIn {
         self.session.handed_in()
     }

@@ -36,6 +36,7 @@ pub struct Outcome {
     pub usage: Usage,
     pub work: Option<Work>,
     flawed: bool,
+    called: bool,
 }
 
 pub enum Work {
@@ -63,6 +64,15 @@ impl Session {
 
     pub fn spend(&self, usage: Usage) {
         self.state.lock().usage += usage;
+    }
+
+    pub fn begin_call(&self, tool: &str) {
+        self.state.lock().called = true;
+        (self.progress)(self.role, tool);
+    }
+
+    pub fn has_called(&self) -> bool {
+        self.state.lock().called
     }
 
     pub fn handed_in(&self) -> HandIn {

@@ -29,7 +29,8 @@ paths:
       summary: End the research and hand in the collected sources
       description: >-
         Every source that your tool calls returned goes to the Executor, so an empty object is enough.
-        You can point out the passages that bear on the task.
+        You can point out the passages that bear on the task. Without excerpts, only the first line of each source is
+        highlighted.
       x-agent-capability:
         version: 1
         enabled: true

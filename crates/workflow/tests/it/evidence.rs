@@ -66,4 +66,5 @@ async fn a_file_given_twice_is_one_input_and_a_shared_name_is_two() {
     let files = vec![file("a.csv", "Brand,1"), file("copy.csv", "Brand,1"), file("a.csv", "Brand,2")];
     let archive = Bench::new(cast()).await.engine.start(audit(), files).await.unwrap();
     assert_eq!(Vec::from_iter(archive.inputs.iter().map(|input| &*input.name)), ["a.csv", "a.csv (2)"]);
+    assert_eq!(archive.notices, ["copy.csv is the same as a.csv, and is read once."]);
 }

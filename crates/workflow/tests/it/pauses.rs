@@ -54,6 +54,8 @@ async fn an_agent_that_takes_only_settings_refuses_other_text() {
         let Err(Error::Refused(why)) = bench.answer(&archive, line).await else { panic!("{line}") };
         assert!(why.contains("cannot act on") && why.contains("target_cpa=40"), "{why}");
     }
+    let why = bench.answer(&archive, "target cpa 25").await.unwrap_err().to_string();
+    assert!(why.contains("did you mean `target_cpa=25`?"), "{why}");
     let archive = bench.answer(&archive, "target_cpa=25").await.unwrap();
     assert_eq!(
         (&*archive.settings["target_cpa"], archive.stages[1].redirect.as_deref()),

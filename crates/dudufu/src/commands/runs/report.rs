@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use dudufu_ads_api::{Listing, Pick};
-use dudufu_text::say;
+use dudufu_ads_api::{Listing, Pick, Progress};
+use dudufu_text::{Lang, say};
 use dudufu_workflow::{Store, write_whole};
 use serde_json::json;
 
@@ -60,6 +60,9 @@ impl Arguments {
                 let listing = Listing::of(store.ledger(), &archive.id, Some(lang)).await?;
                 let file = listing.editor_file(&sources, &Pick::default())?;
                 file.notes.iter().for_each(notice);
+                if file.written == 0 {
+                    notice(why_empty(&listing, lang));
+                }
                 file.bytes
             }
             (Format::EditorCsv, None) => {
@@ -82,5 +85,20 @@ impl Arguments {
             false => notice(say!(lang, "Wrote {}", "已写入 {}", out.display())),
         }
         Ok(Exit::Success)
+    }
+}
+
+fn why_empty(listing: &Listing, lang: Lang) -> &'static str {
+    let is_open = |progress| matches!(progress, Progress::Proposed | Progress::Undone);
+    if listing.changes.is_empty() || listing.changes.iter().any(|listed| is_open(listed.progress)) {
+        lang.pick(
+            "The file holds no change: this run proposes none that Editor can import.",
+            "文件中没有更改：此运行没有可导入 Editor 的更改建议。",
+        )
+    } else {
+        lang.pick(
+            "The file holds no change: all of this run's changes are declined or applied.",
+            "文件中没有更改：此运行的更改均已拒绝或已应用。",
+        )
     }
 }

@@ -53,6 +53,10 @@ impl Arguments {
         let files = InputFile::read_all(&self.input, &task, &workspace)?;
         let archive = engine.start(task, files).await?;
         drop(reading);
+        // The protocol's suggestion has these, but a light task starts without one.
+        if !archive.triage.protocol {
+            archive.notices.iter().for_each(notice);
+        }
         Terminal { engine: &engine, context, yes: self.yes }.follow(archive).await
     }
 

@@ -175,3 +175,50 @@ fn a_redirect_in_plain_words_reaches_a_model() {
     assert!(model.told(0).contains("only the paused ones") && model.told(0).contains("add_negative"));
     assert_eq!(archive["stages"][1]["redirect"], "only the paused ones");
 }
+
+#[test]
+fn the_reviewer_sees_gaps_marks_workings_and_earlier_objections() {
+    let mut opinion = item("A cost of {cost} is high.");
+    opinion["judgement"] = json!(true);
+    let gap = json!({"text": "Prices of rivals", "needs": "Add their pages to check"});
+    let draft = calls("submit_draft", json!({"items": [opinion], "not_checked": [gap]}));
+    let objection = says("@executor [REWORK: no_source] high against what?");
+    let model = Scripted::new([draft.clone(), objection, draft, says("[APPROVED]")]);
+    audit(model.playing(&["executor", "reviewer"])).exits(0);
+    let (first, second) = (model.told(1), model.told(3));
+    for part in ["Prices of rivals", r#""standing":"judgement""#, "sum of"] {
+        assert!(first.contains(part), "{part}: {first}");
+    }
+    assert!(!first.contains("earlier rounds") && second.contains("high against what?"), "{second}");
+}
+
+#[test]
+fn the_researchers_reading_of_a_dialect_reaches_the_later_stages_and_the_report() {
+    let words = "خيام رحلات عائلية كبيرة مقاومة للماء والرياح";
+    let (_search, config) = search_server(words);
+    let quoting = json!({"text": "Rivals sell tents.", "quotes": [{"source": "s1", "text": words}]});
+    let model = Scripted::new([
+        calls("web_search", json!({"queries": {"ar": "خيام في الرياض", "en": "tents in Riyadh"}})),
+        calls("read_input", "{}"),
+        calls("load_skill", "{}"),
+        calls("submit_evidence", json!({"dialects": {"s1": "MSA"}})),
+        drafts([quoting]),
+        says("[APPROVED]"),
+    ]);
+    let sandbox = workspace();
+    sandbox.write("dudufu.toml", model.playing(&["researcher", "executor", "reviewer"]) + &config);
+    sandbox.run(&[&AUDIT[..], &["--yes", "--market", "Saudi Arabia"]].concat()).exits(0);
+    let report = |lang| sandbox.run(&["runs", "report", "last", "-f", "html", "--lang", lang]).exits(0).stdout;
+    for text in [model.told(4), model.told(5), report("en")] {
+        assert!(text.contains("undetermined (the Researcher reads it as MSA)"), "{text}");
+    }
+    assert!(report("zh").contains("undetermined（研究员判断为 MSA）"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_that_never_calls_a_tool_is_told_apart() {
+    let config = "[roles]\nresearcher = \"idle\"\n[agents.idle]\nkind = \"claude-code\"\ncommand = \"/usr/bin/true\"\n";
+    let archive = audit(config.to_owned()).exits(1).json();
+    assert!(archive["failure"].as_str().unwrap().contains("never called a tool"), "{archive}");
+}

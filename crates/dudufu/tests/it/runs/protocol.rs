@@ -122,3 +122,13 @@ fn the_demo_asks_nothing_and_needs_no_model() {
     assert!(!archive["deliverable"]["changes"].as_array().unwrap().is_empty());
     sandbox.run(&["runs", "verify", id(&archive)]).exits(0);
 }
+
+#[test]
+fn the_suggestion_tells_of_a_repeated_input_and_of_missing_account_data() {
+    let sandbox = workspace();
+    let said = sandbox.run(&[&AUDIT[..], &["--input", "campaigns.csv"]].concat()).exits(3).stderr;
+    assert!(said.contains("campaigns.csv is given twice") && !said.contains("No input gives"), "{said}");
+    sandbox.write("notes.txt", "We sell tents.");
+    let said = sandbox.run(&["run", "Audit this account", "--input", "notes.txt"]).exits(3).stderr;
+    assert!(said.find("no account data").unwrap() < said.find("[Y/n]").unwrap(), "{said}");
+}

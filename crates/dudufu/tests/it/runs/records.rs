@@ -47,3 +47,12 @@ fn a_report_comes_in_each_format() {
     }
     sandbox.run(&["runs", "report", "last", "--format", "editor-csv", "--out", "changes.csv"]).exits(0);
 }
+
+#[test]
+fn an_editor_file_without_changes_says_so() {
+    let sandbox = workspace();
+    sandbox.run(&["run", "How much did we spend?", "--input", "campaigns.csv"]).exits(0);
+    let said = sandbox.run(&["runs", "report", "last", "--out", "changes.csv"]).exits(0).stderr;
+    assert!(said.contains("proposes none that Editor can import"), "{said}");
+    assert!(sandbox.path().join("changes.csv").exists());
+}
