@@ -4,7 +4,7 @@ use dudufu_contract::{Diagnostic, closest};
 use foldhash::HashSet;
 use http::Method;
 
-use super::operation::{Field, Operation, Sentence, Verb, names, reachable};
+use super::operation::{Field, Operation, Sentence, Verb, names};
 use super::vocabulary::VOCABULARY;
 use crate::prose::stems;
 
@@ -16,8 +16,7 @@ pub fn known_names(operations: &[Operation<'_>]) -> HashSet<String> {
     if operations.iter().any(|operation| operation.passage(Field::WhenToUse).is_some()) {
         for operation in operations {
             known.extend([&operation.tool.name, &operation.declared.id].map(|name| name.to_lowercase()));
-            let replies = reachable(operation.document, operation.responses("2").into_iter().map(|(_, node)| node));
-            known.extend(names(&replies).map(|name| name.to_lowercase()));
+            known.extend(names(&operation.outputs()).map(|name| name.to_lowercase()));
         }
     }
     known

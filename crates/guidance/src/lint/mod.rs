@@ -5,6 +5,7 @@ mod conflict;
 mod examples;
 mod findings;
 mod injection;
+mod names;
 mod operation;
 mod policy;
 mod redundancy;
@@ -29,17 +30,18 @@ pub fn lint(documents: &[Document]) -> Findings {
         review.operations.iter().map(move |declared| Operation::new(document, declared, checks_access))
     });
     let operations: Vec<_> = operations.collect();
-    let names = conflict::known_names(&operations);
+    let known_names = conflict::known_names(&operations);
 
     let mut diagnostics: Vec<_> = reviews.iter().flat_map(|review| review.diagnostics.clone()).collect();
     for operation in &operations {
         diagnostics.extend(policy::check(operation));
         diagnostics.extend(injection::check(operation));
-        diagnostics.extend(conflict::check(operation, &names));
+        diagnostics.extend(conflict::check(operation, &known_names));
         diagnostics.extend(returns::check(operation));
         diagnostics.extend(examples::check(operation));
         diagnostics.extend(redundancy::check(operation));
         diagnostics.extend(smells::check(operation));
+        diagnostics.extend(names::check(operation));
     }
     diagnostics.extend(ambiguity::check(&operations));
 

@@ -10,7 +10,7 @@ use crate::prose::{sentences, shortened, stems, without_links, words};
 const MAX_QUOTE_BYTES: usize = 120;
 
 pub struct Operation<'a> {
-    pub document: &'a Document,
+    document: &'a Document,
     pub declared: &'a Declared,
     pub tool: &'a Tool,
     pub passages: Vec<Passage>,
@@ -85,6 +85,11 @@ impl<'a> Operation<'a> {
         all.filter(|(status, _)| status.starts_with(prefix)).collect()
     }
 
+    /// Every response and schema of its successful replies.
+    pub fn outputs(&self) -> Vec<Node> {
+        reachable(self.document, self.responses("2").into_iter().map(|(_, node)| node))
+    }
+
     /// The stems of its name, summary and description.
     pub fn native_stems(&self) -> HashSet<String> {
         let texts = [&self.tool.summary, &self.tool.description].into_iter().flatten();
@@ -143,7 +148,7 @@ impl Verb {
 }
 
 /// The parameters, bodies, responses and schemas at or below `roots`, each once.
-pub fn reachable<'n>(document: &Document, roots: impl Iterator<Item = &'n Node>) -> Vec<Node> {
+fn reachable<'n>(document: &Document, roots: impl Iterator<Item = &'n Node>) -> Vec<Node> {
     let mut pending: Vec<Node> = roots.cloned().collect();
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
     while let Some(node) = pending.pop() {

@@ -3,7 +3,7 @@
 use dudufu_contract::Diagnostic;
 use foldhash::HashSet;
 
-use super::operation::{Field, Operation, Passage, names, reachable};
+use super::operation::{Field, Operation, Passage, names};
 use super::vocabulary::VOCABULARY;
 use crate::describe::{MAX_EXAMPLES, MAX_GUIDANCE_BYTES};
 use crate::prose::stems;
@@ -46,7 +46,7 @@ fn repeats(operation: &Operation<'_>, passage: &Passage) -> Option<&'static str>
     if is_copy {
         return Some("summary or description");
     }
-    let replies = reachable(operation.document, operation.responses("2").into_iter().map(|(_, node)| node));
+    let replies = operation.outputs();
     let inputs = operation.passages.iter().filter(|other| other.field == Field::Input).map(|other| other.text.clone());
     known.extend(names(&operation.inputs).chain(names(&replies)).chain(inputs).flat_map(|text| stems(&text)));
     known.extend(words.types.iter().chain(words.schema.iter()).map(str::to_owned));

@@ -4,7 +4,7 @@ use dudufu_contract::{Diagnostic, Node};
 use foldhash::HashSet;
 
 use super::conflict::identifiers;
-use super::operation::{Field, Operation, names, reachable};
+use super::operation::{Field, Operation, names};
 use super::vocabulary::VOCABULARY;
 use crate::prose::{stems, words};
 
@@ -50,7 +50,7 @@ impl Reply {
     /// `None` when the schema does not say what comes back.
     fn of(operation: &Operation<'_>) -> Option<Self> {
         let responses = operation.responses("2");
-        let nodes = reachable(operation.document, responses.iter().map(|(_, node)| *node));
+        let nodes = operation.outputs();
         let is_open = |node: &Node| {
             let is_bare = ["properties", "allOf", "anyOf", "oneOf"].iter().all(|key| node.get(key).is_none());
             let others = node.get("additionalProperties").map(|others| others.as_bool() != Some(false));

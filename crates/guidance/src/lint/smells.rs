@@ -1,14 +1,11 @@
 //! Declarations that are valid, but probably govern less than their author thinks.
 
-use dudufu_contract::{Diagnostic, Severity};
+use dudufu_contract::Diagnostic;
 use dudufu_policy::{Condition, Risk};
 use http::Method;
 
 use super::operation::{Operation, Verb};
 use crate::witness::{shape_at, witnesses};
-
-/// The longest tool name that OpenAI's and Gemini's APIs take.
-const MAX_PORTABLE_NAME_BYTES: usize = 64;
 
 pub fn check(operation: &Operation<'_>) -> Vec<Diagnostic> {
     let (tool, governance) = (operation.tool, &operation.tool.governance);
@@ -34,12 +31,6 @@ pub fn check(operation: &Operation<'_>) -> Vec<Diagnostic> {
     }
     if !governance.always_holds() {
         found.extend(never_holding(operation));
-    }
-    if governance.enabled && tool.name.len() > MAX_PORTABLE_NAME_BYTES {
-        let node = operation.declared.node.get("operationId").unwrap_or(&operation.declared.node);
-        let message = format!("some model APIs refuse a tool name of more than {MAX_PORTABLE_NAME_BYTES} characters");
-        let warning = operation.warn(node, "long-name", message, "shorten `operationId`, with an overlay if need be");
-        found.push(Diagnostic { severity: Severity::Note, ..warning });
     }
     found
 }

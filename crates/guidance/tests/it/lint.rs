@@ -70,6 +70,25 @@ fn each_example_of_the_manual_is_wrong_and_then_right() {
 }
 
 #[test]
+fn every_code_has_an_example_in_the_manual() {
+    let (manual, code) = (manual(), regex::Regex::new(r#""([a-wyz]\w*(?:-\w+)+)""#).unwrap());
+    for file in repository("crates/guidance/src/lint").read_dir().unwrap() {
+        let source = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        for (_, [code]) in code.captures_iter(&source).map(|found| found.extract()) {
+            assert!(manual.contains(&format!("### `{code}`")), "docs/reference/lint.md has no section on `{code}`");
+        }
+    }
+}
+
+#[test]
+fn the_name_of_each_of_the_mcp_servers_own_tools_is_reserved() {
+    let tools = std::fs::read_to_string(repository("crates/server/src/mcp/tools.json")).unwrap();
+    for tool in serde_json::from_str::<Vec<Value>>(&tools).unwrap() {
+        assert_eq!(codes(shop(&format!("operationId: {}", tool["name"]))), ["reserved-name"]);
+    }
+}
+
+#[test]
 fn a_rule_in_prose_gets_the_declaration_that_quiets_it() {
     for (rule, declaration) in [
         ("Never refund more than $1,000.", r#"approval: {when: [{param: amount, op: ">", value: 1000}]}"#),
