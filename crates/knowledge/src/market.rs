@@ -11,6 +11,7 @@ use crate::registry::same_name;
 
 /// Joins the ids of markets that one task names together, as in `sa+ae`.
 pub(crate) const JOINER: &str = "+";
+const EXAMPLE: &str = "`- {id: de, name: Germany, languages: [de, en]}`";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -73,6 +74,27 @@ impl Market {
             all
         })
     }
+
+    /// Checks an entry as it was written, and fills in what it leaves out.
+    fn complete(&mut self) -> Result<(), Error> {
+        if self.ad_languages.is_empty() {
+            self.ad_languages.clone_from(&self.languages);
+        }
+        let is_code = |code: &String| code.split('-').next().is_some_and(|base| (2..=3).contains(&base.len()));
+        let has_codes = !self.languages.is_empty() && self.languages.iter().chain(&self.ad_languages).all(is_code);
+        if self.id.is_empty() || self.id.contains(JOINER) || !has_codes {
+            return Err(Error::new(
+                "a market needs an `id`, and its languages as codes",
+                format!("write each as {EXAMPLE}"),
+            ));
+        }
+        self.id.make_ascii_lowercase();
+        self.languages.iter_mut().chain(&mut self.ad_languages).for_each(|code| code.make_ascii_lowercase());
+        if self.name.is_empty() {
+            self.name.clone_from(&self.id);
+        }
+        Ok(())
+    }
 }
 
 /// The built-in markets and the user's own, which replace those of the same id.
@@ -82,28 +104,12 @@ pub(crate) struct Markets(pub Vec<Market>);
 impl Markets {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut markets: Vec<Market> = read_yaml(path)?;
-        for market in &mut markets {
-            let is_code = |code: &String| code.split('-').next().is_some_and(|base| (2..=3).contains(&base.len()));
-            if market.id.is_empty()
-                || market.id.contains(JOINER)
-                || market.languages.is_empty()
-                || !market.languages.iter().all(is_code)
-            {
-                let hint = "write each as `- {id: de, name: Germany, languages: [de, en]}`";
-                return Err(Error::in_file(path, Error::new("a market needs an `id` and `languages` as codes", hint)));
-            }
-            market.languages.iter_mut().for_each(|language| language.make_ascii_lowercase());
-            if market.name.is_empty() {
-                market.name.clone_from(&market.id);
-            }
-        }
+        markets.iter_mut().try_for_each(Market::complete).map_err(|error| Error::in_file(path, error))?;
         let mut built_in: Vec<Market> = serde_saphyr::from_str(include_str!("../data/markets.yaml"))
             .map_err(|error| Error::in_file(Path::new("markets.yaml"), error))?;
+        built_in.iter_mut().try_for_each(Market::complete)?;
         built_in.retain(|market| markets.iter().all(|own| own.id != market.id));
         markets.append(&mut built_in);
-        for market in markets.iter_mut().filter(|market| market.ad_languages.is_empty()) {
-            market.ad_languages.clone_from(&market.languages);
-        }
         Ok(Self(markets))
     }
 
@@ -111,6 +117,7 @@ impl Markets {
         let one = |name: &str| {
             let is_called =
                 |market: &&Market| market.names().chain([market.id.as_str()]).any(|own| same_name(own, name));
+            // As an alias, it would make a market of every task that mentions English.
             let by_language = || self.0.iter().find(|market| market.id == "en").filter(|_| same_name(name, "english"));
             self.0.iter().find(is_called).or_else(by_language).cloned().ok_or_else(|| self.unknown(name))
         };
@@ -122,8 +129,7 @@ impl Markets {
         let hint = match closest(name, self.0.iter().flat_map(Market::names)) {
             Some(known) => format!("did you mean `{known}`?"),
             None => format!(
-                "use one of {}, or add it to MARKETS.yaml in the knowledge base as \
-                 `- {{id: de, name: Germany, languages: [de, en]}}`",
+                "use one of {}, or add it to MARKETS.yaml in the knowledge base as {EXAMPLE}",
                 self.0.iter().map(|market| market.id.as_str()).collect::<Vec<_>>().join(", ")
             ),
         };
@@ -136,5 +142,24 @@ fn extend_unique<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
         if !list.contains(&item) {
             list.push(item);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Markets, Error> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Markets::read(file.path())
+    }
+
+    #[test]
+    fn codes_may_be_typed_in_capitals_but_not_as_names() {
+        let markets = read("- {id: JP, languages: [JA, EN], ad_languages: [JA]}").unwrap();
+        assert_eq!(markets.find("jp").unwrap().ad_languages, ["ja"]);
+        assert_eq!(markets.0.iter().filter(|market| same_name(&market.id, "jp")).count(), 1);
+        assert!(read("- {id: de, languages: [de], ad_languages: [German]}").is_err());
     }
 }

@@ -6,27 +6,22 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, LAUNCH_PLAYBOOK, Layout};
 
-/// Notes that a knowledge base has until a file of the user's takes their place.
-const NOTES: [(&str, &str); 1] = [(LAUNCH_PLAYBOOK, include_str!("../data/starter/launch-playbook.md"))];
+const PLAYBOOK: &str = include_str!("../data/starter/launch-playbook.md");
 
+/// The note that a knowledge base has at this path until a file of the user's takes its place.
 pub(crate) fn note(path: &str) -> Option<&'static str> {
-    NOTES.iter().find(|(known, _)| *known == path).map(|(_, text)| *text)
-}
-
-pub(crate) fn note_paths<'a>() -> impl Iterator<Item = &'a str> {
-    NOTES.iter().map(|(path, _)| *path)
+    (path == LAUNCH_PLAYBOOK).then_some(PLAYBOOK)
 }
 
 /// Each starter file, and where it goes.
 pub fn starter_files(layout: &Layout) -> Vec<(PathBuf, &'static str)> {
-    let mut files = vec![
+    vec![
         (layout.registry.clone(), include_str!("../data/starter/registry.yaml")),
         (layout.markets(), include_str!("../data/starter/markets.yaml")),
         (layout.triage(), include_str!("../data/starter/triage.yaml")),
         (layout.skills.join("README.md"), include_str!("../data/starter/skills.md")),
-    ];
-    files.extend(NOTES.map(|(path, text)| (layout.knowledge.join(path), text)));
-    files
+        (layout.knowledge.join(LAUNCH_PLAYBOOK), PLAYBOOK),
+    ]
 }
 
 /// Writes a file unless something is there already, and says whether it did.

@@ -1,5 +1,4 @@
-# Markets of your own. Built in: sa, ae, kw, qa, bh, om, gulf, jp, us, gb, ca, au, nz, ie and en.
-# An entry with one of those ids replaces it.
+# Markets of your own. An entry with the id of a built-in market, such as sa or jp, replaces it.
 #
 # - id: de
 #   name: Germany

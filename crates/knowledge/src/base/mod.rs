@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use crate::files::{front_matter, inside, read_text};
 use crate::registry::letters;
 use crate::workspace::{MARKETS, REGISTRY, TRIAGE};
-use crate::{Error, Layout, Project, Query, starter, yaml};
+use crate::{Error, LAUNCH_PLAYBOOK, Layout, Project, Query, starter, yaml};
 
 const EXTENSIONS: [&str; 5] = ["md", "markdown", "txt", "yaml", "yml"];
 /// The folder whose subfolders each belong to one project.
@@ -111,7 +111,7 @@ impl KnowledgeBase {
         let open = entries.filter(|entry| entry.file_type().is_file()).filter_map(|entry| {
             entry.path().strip_prefix(&self.folder).ok().filter(|path| self.is_open(path)).map(slashed)
         });
-        let built_in = starter::note_paths().filter(|path| self.folder.join(path).symlink_metadata().is_err());
+        let built_in = Some(LAUNCH_PLAYBOOK).filter(|path| self.folder.join(path).symlink_metadata().is_err());
         let mut paths: Vec<String> = open.chain(built_in.map(str::to_owned)).collect();
         paths.sort_unstable();
         paths
