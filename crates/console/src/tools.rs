@@ -113,8 +113,7 @@ pub async fn list(
     }
     let route = Route::open(&console, &search.route, frame.lang).await?;
     let end = search.skip.saturating_add(PAGE);
-    let hits =
-        route.index.search(&guidance::Query { text: &search.q, context: &[], limit: end.saturating_add(1) }, |_| true);
+    let hits = route.index.search(&guidance::Query { text: &search.q, context: &[], limit: end.saturating_add(1) });
     let more = (hits.len() > end)
         .then(|| link("/console/tools", &[("route", &search.route), ("q", &search.q), ("skip", &end.to_string())]));
     let tools =

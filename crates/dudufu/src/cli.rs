@@ -11,7 +11,15 @@ use crate::output::Exit;
 
 /// Lets AI agents do work with real consequences: agents propose, code decides.
 #[derive(Parser)]
-#[command(name = "dudufu", version)]
+#[command(
+    name = "dudufu",
+    version,
+    after_help = "Examples:\n  \
+    dudufu demo\n  \
+    dudufu run \"Audit this account\" --input \"Search terms report.csv\"\n  \
+    dudufu serve\n\n\
+    Exit status: 0 success, 1 a negative result, 2 bad usage or input, 3 waiting for a person."
+)]
 pub struct Cli {
     /// The configuration file [default: dudufu.toml in this folder, if there is one]
     #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
@@ -34,8 +42,13 @@ enum Command {
     Changes(changes::Command),
     #[command(flatten)]
     Workspace(workspace::Command),
-    /// Google Ads on its own: read an export, check ad text, sign in
-    #[command(subcommand)]
+    /// Read an export, check ad text, or sign in to Google Ads
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  \
+        dudufu ads read \"Search terms report.csv\"\n  \
+        dudufu ads login client_secret.json"
+    )]
     Ads(ads::Command),
     #[command(flatten)]
     Check(check::Command),

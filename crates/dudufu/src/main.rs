@@ -4,6 +4,9 @@ mod cli;
 mod commands;
 mod config;
 mod context;
+mod input;
+#[cfg(test)]
+mod manual;
 mod output;
 mod wiring;
 

@@ -4,8 +4,13 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
-use dudufu_text::printable_lines;
+use comfy_table::{Table, presets};
+use dudufu_text::{printable, printable_lines};
+use jiff::Timestamp;
 use serde::Serialize;
+
+/// Longer cells are cut in a list; `--json` and `approvals show` have them whole.
+const CELL_CHARACTERS: usize = 72;
 
 /// How a command ended. An `Err` is bad usage or input, and exits with 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +50,36 @@ pub fn print_json(document: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut out, document)?;
     writeln!(out)?;
     out.flush()
+}
+
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+    if_empty: &str,
+) -> io::Result<()> {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(header)
+        .add_rows(rows.into_iter().map(|row| row.map(|text| cell(&text))));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    if table.is_empty() {
+        notice(if_empty);
+        return Ok(());
+    }
+    print(table.trim_fmt())
+}
+
+fn cell(text: &str) -> String {
+    let text = printable(text);
+    if text.chars().count() <= CELL_CHARACTERS {
+        return text.into_owned();
+    }
+    text.chars().take(CELL_CHARACTERS - 1).chain(['…']).collect()
+}
+
+pub fn time(time: Timestamp) -> String {
+    format!("{time:.0}")
 }
 
 pub fn fail(error: &anyhow::Error) -> ExitCode {

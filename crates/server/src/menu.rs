@@ -55,7 +55,7 @@ impl Menu {
             return Err(Problem::bad_request(format!("a query may take {MAX_QUERY_BYTES} bytes; use a few words")));
         }
         let index = self.index.get_or_init(|| Index::new(self.tools.iter().cloned()));
-        Ok(index.search(query, |_| true).into_iter().map(|hit| hit.tool.clone()).collect())
+        Ok(index.search(query).into_iter().map(|hit| hit.tool.clone()).collect())
     }
 
     /// What there is to find, so that a model knows when to search: the first words of the scopes.

@@ -117,7 +117,7 @@ impl Agent for External {
     async fn play(&self, stage: &Stage) -> Result<(), AgentError> {
         let name = self.program.name();
         let Ok(output) = tokio::time::timeout(self.time, self.start(stage)).await else {
-            return model::reached(stage, "timeout_seconds", self.time.as_secs());
+            return model::reached(stage, "timeout", format_args!("{:?}", self.time));
         };
         let output = output.map_err(|error| AgentError::Unavailable(self.cannot_start(&error)))?;
         let printed = String::from_utf8_lossy(&output.stdout);

@@ -2,6 +2,7 @@
 
 mod service;
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -47,7 +48,7 @@ impl Agent for Model {
     async fn play(&self, stage: &Stage) -> Result<(), AgentError> {
         tokio::time::timeout(self.limits.time, self.converse(stage))
             .await
-            .unwrap_or_else(|_| reached(stage, "timeout_seconds", self.limits.time.as_secs()))
+            .unwrap_or_else(|_| reached(stage, "timeout", format_args!("{:?}", self.limits.time)))
     }
 }
 
@@ -104,7 +105,7 @@ impl Model {
                 _ => {}
             }
         }
-        reached(stage, "max_steps", self.limits.steps.into())
+        reached(stage, "max_steps", self.limits.steps)
     }
 
     /// In order, so that the ids of new sources do not depend on timing.
@@ -129,7 +130,7 @@ impl Model {
 }
 
 /// Work that was handed in before a limit stands.
-pub(crate) fn reached(stage: &Stage, limit: &str, value: u64) -> Result<(), AgentError> {
+pub(crate) fn reached(stage: &Stage, limit: &str, value: impl Display) -> Result<(), AgentError> {
     if stage.handed_in() != HandIn::Nothing {
         return Ok(());
     }

@@ -117,10 +117,6 @@ impl Arguments {
         &self.values
     }
 
-    pub fn into_value(self) -> Value {
-        self.values
-    }
-
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.values.get(name)
     }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, bail};
+use anyhow::{anyhow, bail};
 use dudufu_ads::export::source_as_typed;
 use dudufu_evidence::{Draft, Sources, check};
-use dudufu_text::{Lang, decode};
+use dudufu_text::Lang;
 
 use crate::context::Context;
+use crate::input;
 use crate::output::{Exit, print, print_json};
 
 #[derive(clap::Subcommand)]
@@ -29,13 +30,12 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
         let Self::Check { draft, sources: files, task } = self;
-        let draft = read_draft(&draft).with_context(|| draft.display().to_string())?;
+        let draft = read_draft(&draft)?;
         let headers = context.config()?.exports.headers;
         let mut sources = Sources::new();
         for (id, path) in files {
-            let name = path.display().to_string();
-            let bytes = dudufu_sheet::read_file(&path).with_context(|| name.clone())?;
-            if sources.insert(id.clone(), source_as_typed(&name, &bytes, &headers)?).is_some() {
+            let source = source_as_typed(&path.display().to_string(), &input::bytes(&path)?, &headers)?;
+            if sources.insert(id.clone(), source).is_some() {
                 bail!("two sources have the id `{id}`\nhint: give each file its own id");
             }
         }
@@ -51,13 +51,8 @@ impl Command {
 }
 
 fn read_draft(path: &Path) -> anyhow::Result<Draft> {
-    let bytes = dudufu_sheet::read_file(path)?;
-    match serde_json::from_str(&decode(&bytes)?) {
-        Ok(draft) => Ok(draft),
-        Err(error) => {
-            bail!("{error}\nhint: a draft is JSON of the form {{\"items\": [{{\"text\": …, \"figures\": …}}]}}")
-        }
-    }
+    let hint = r#"a draft is JSON of the form {"items": [{"text": …, "figures": …}]}"#;
+    serde_json::from_str(&input::text(path)?).map_err(|error| anyhow!("{}: {error}\nhint: {hint}", path.display()))
 }
 
 fn id_and_file(argument: &str) -> Result<(String, PathBuf), &'static str> {

@@ -19,6 +19,7 @@ use crate::wiring;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print a one-time link to the console, and serve it unless `dudufu serve` already does
+    #[command(after_help = "Example:\n  dudufu console")]
     Console(Console),
 }
 

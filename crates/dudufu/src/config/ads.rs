@@ -22,11 +22,13 @@ pub struct GoogleAds {
     pub developer_token_env: Option<String>,
     /// How much one change may raise a daily budget.
     pub max_budget_rise_percent: u32,
-    /// How long a request may take, and so how long to wait for a write whose reply was lost.
+    /// How long a request may take, and so how long to wait for a write whose reply was lost. Default: `120s`.
     pub timeout: Period,
     /// Ends in the version of the API.
     pub base_url: String,
+    /// Where access tokens are issued. An address off this machine must use HTTPS.
     pub token_url: String,
+    /// The consent page of `dudufu ads login`.
     pub auth_url: String,
 }
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Store {
-    /// `sqlite://PATH` or `postgres://USER@HOST/DATABASE`. The default is `sqlite://.dudufu/dudufu.db`.
+    /// `sqlite://PATH` or `postgres://USER@HOST/DATABASE`. Default: `sqlite://.dudufu/dudufu.db`.
     pub url: Option<String>,
     /// The environment variable that holds the PostgreSQL password.
     pub password_env: Option<String>,
@@ -31,17 +31,18 @@ pub struct Api {
     /// Starts each tool's name, to keep it apart from another API's.
     #[serde(default)]
     pub prefix: String,
-    /// Replaces the description's server URL.
+    /// Replaces the description's server URL, base path included.
     pub base_url: Option<String>,
     pub auth: Option<Auth>,
-    /// The header in which the API is told the caller's verified subject.
+    /// The header in which the API is told the caller's verified subject. No argument can set it.
     pub subject_header: Option<String>,
-    /// Headers sent with every call, such as the version of the API. Not for secrets.
+    /// Headers sent with every call, as in `{ Api-Version = "2026-01" }`. No argument can set one. Not for secrets.
     #[serde(default)]
     pub headers: BTreeMap<String, String>,
-    /// The timeout of tools that declare none (30s if unset), and the most that one may declare.
+    /// For tools that declare no `timeout_ms`, and the most that one may declare. Default: 30s, and up to 10m if
+    /// declared.
     pub timeout: Option<Period>,
-    /// The largest reply that is passed on. The default is 16 MiB.
+    /// Past this size a read is `failed`, and a confirmed write is `done` with no result. Default: 16 MiB.
     pub max_reply_bytes: Option<usize>,
 }
 
@@ -50,26 +51,36 @@ pub struct Api {
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Auth {
     Bearer {
+        /// The variable that holds the token.
         token_env: String,
     },
     ApiKey {
         /// The name of the header, query parameter or cookie.
         name: String,
+        /// Where the key goes. Default: `header`.
         #[serde(default, rename = "in")]
         place: KeyPlace,
+        /// The variable that holds the key.
         key_env: String,
     },
     Basic {
+        /// The user to sign in as.
         username: String,
+        /// The variable that holds the password.
         password_env: String,
     },
     /// The client credentials grant.
     Oauth2 {
+        /// Where tokens are issued.
         token_url: String,
+        /// The gate's id there.
         client_id: String,
+        /// The variable that holds its secret.
         client_secret_env: String,
+        /// The OAuth scopes to ask for.
         #[serde(default)]
         scopes: Vec<String>,
+        /// The audience to ask for.
         audience: Option<String>,
     },
 }
@@ -89,7 +100,7 @@ pub enum KeyPlace {
 pub struct Route {
     /// Scopes (`order.read`), families (`refund.*`), or `*` for every scope of `[apis]`.
     pub scopes: Vec<String>,
-    /// How MCP clients are shown the tools.
+    /// How MCP clients are shown the tools. Default: `auto`.
     #[serde(default)]
     pub listing: dudufu_server::Listing,
 }
@@ -98,12 +109,12 @@ pub struct Route {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Approvals {
-    /// How long a call stays held. The default is 24h.
+    /// How long a call stays held. Default: `24h`.
     pub expiry: Option<Period>,
-    /// Whether a person may approve a call made in their own name. The default is true.
+    /// Whether a person may approve a call made in their own name. Default: `true`.
     pub allow_own_calls: Option<bool>,
-    /// How many held calls one credential may have. The default is 1000.
-    pub max_pending: Option<u64>,
+    /// How many held calls one credential may have. Default: `1000`.
+    pub max_held: Option<u64>,
     pub webhook: Option<Webhook>,
 }
 
@@ -111,6 +122,7 @@ pub struct Approvals {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Webhook {
+    /// The address that gets a POST for each.
     pub url: String,
     /// The environment variable that holds the signing secret.
     pub secret_env: String,

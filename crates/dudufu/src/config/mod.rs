@@ -1,4 +1,4 @@
-//! `dudufu.toml`. Each table's keys are declared beside the code that wires it.
+//! `dudufu.toml`. The comments on its keys become the JSON Schema and `docs/reference/configuration.md`.
 
 pub mod ads;
 pub mod exports;
@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::input;
 
 pub const DEFAULT_FILE: &str = "dudufu.toml";
 
@@ -46,11 +48,15 @@ impl Config {
         let Some(path) = path.or(default.exists().then_some(default)) else {
             return Ok(Self::default());
         };
-        let name = path.display();
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
-        let text = dudufu_text::decode(&bytes).with_context(|| name.to_string())?;
-        let config: Self = toml::from_str(&text).with_context(|| name.to_string())?;
+        let config: Self = toml::from_str(&input::text(path)?).with_context(|| path.display().to_string())?;
         Ok(Self { file: Some(path.to_owned()), ..config })
+    }
+
+    pub fn route(&self, name: &str) -> anyhow::Result<&gate::Route> {
+        self.routes.get(name).with_context(|| match itertools::join(self.routes.keys(), ", ").as_str() {
+            "" => format!("there is no route `{name}`\nhint: add [routes.{name}] with its `scopes` to dudufu.toml"),
+            known => format!("there is no route `{name}`\nhint: the routes are {known}"),
+        })
     }
 
     /// Paths in the file are relative to its folder, wherever the command runs.

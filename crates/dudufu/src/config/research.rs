@@ -11,9 +11,9 @@ use serde::Deserialize;
 pub struct Workspace {
     /// The knowledge base. Default: `docs/knowledge/googleads`.
     pub knowledge: Option<PathBuf>,
-    /// Default: `PROJECT_REGISTRY.yaml` in the knowledge base.
+    /// The project registry. Default: `PROJECT_REGISTRY.yaml` in the knowledge base.
     pub registry: Option<PathBuf>,
-    /// Default: `skills`.
+    /// The folder of your own skills. Default: `skills`.
     pub skills: Option<PathBuf>,
     /// Where ended runs are archived. Default: `docs/executions/autogen`.
     pub archives: Option<PathBuf>,
@@ -23,6 +23,7 @@ pub struct Workspace {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
+    /// Which service it is.
     pub provider: Provider,
     /// Required for SearXNG. Default for Tavily: `https://api.tavily.com`.
     pub base_url: Option<String>,
@@ -32,6 +33,7 @@ pub struct Search {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "SearchProvider")]
 pub enum Provider {
     Tavily,
     Searxng,

@@ -8,6 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
+use super::gate::Period;
+
+/// What holds for every run.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Run {
@@ -28,10 +31,15 @@ impl Default for Run {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Roles {
+    /// Fills the roles that are unset.
     pub preset: Option<Preset>,
+    /// Who collects the evidence.
     pub researcher: Option<String>,
+    /// Who writes the draft.
     pub executor: Option<String>,
+    /// Who adds objections to those of code.
     pub reviewer: Option<String>,
+    /// Who answers a light task.
     pub light: Option<String>,
 }
 
@@ -42,33 +50,39 @@ pub enum Preset {
     Trio,
 }
 
+/// A model behind an API. The one named `default` plays every role that is unset.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
+    /// Whose API the server speaks. Default: `openai`.
     #[serde(default)]
     pub provider: Provider,
+    /// The provider's name for the model.
     pub model: String,
-    /// Replaces the provider's own address.
+    /// Replaces the provider's own address. It ends in `/v1`, for Gemini in `/v1beta`, and for Ollama in no version.
     #[schemars(with = "Option<String>")]
     pub base_url: Option<Url>,
-    /// The variable that holds the key. Without `base_url`, the provider's usual one is the default.
+    /// The variable that holds the key. Default: `OPENAI_API_KEY`, `ANTHROPIC_API_KEY` or `GEMINI_API_KEY`; none with
+    /// `base_url`, so that a provider's key goes to no other server unasked.
     pub api_key_env: Option<String>,
-    /// Requests in one stage. The default is 40.
+    /// Requests in one stage. Default: `40`.
     pub max_steps: Option<NonZeroU32>,
-    /// Input and output tokens in one stage. The default is 1,000,000.
+    /// Input and output tokens in one stage, as the provider counts them. Default: `1000000`.
     pub max_tokens: Option<NonZeroU64>,
-    /// The time for one stage. The default is 900.
-    pub timeout_seconds: Option<NonZeroU32>,
+    /// The time for one stage. Default: `15m`.
+    pub timeout: Option<Period>,
 }
 
+/// An agent program that dudufu starts to play a role.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Agent {
+    /// Which program it is.
     pub kind: Program,
     /// The program, if it is not on the PATH under its usual name.
     pub command: Option<PathBuf>,
     /// Replaces the model that the program is set to.
     pub model: Option<String>,
-    /// The time for one stage. The default is 900.
-    pub timeout_seconds: Option<NonZeroU32>,
+    /// The time for one stage. Default: `15m`.
+    pub timeout: Option<Period>,
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
+/// How `dudufu serve` is reached.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Server {
@@ -26,14 +27,15 @@ pub struct Identity {
     pub issuer: String,
     /// The `aud` of agents' tokens.
     pub audience: Audience,
-    /// The `aud` of approvers' tokens. Without it, no token approves.
+    /// The `aud` of approvers' tokens: have the provider issue it to approvers only. Without it, no token approves.
     pub approver_audience: Option<String>,
-    /// Where the signing keys are. By default, the issuer's OpenID discovery document says.
+    /// The signing keys, over HTTPS or on this machine. Default: as the issuer's OpenID discovery document says.
     #[schemars(with = "Option<String>")]
     pub jwks_url: Option<Url>,
-    /// The claim that names the person. By default `sub`.
+    /// The claim that names the person. Default: `sub`.
     pub subject_claim: Option<String>,
-    /// The claim whose values grant routes. By default `route`.
+    /// The claim whose string or list grants routes. `scope` and `scp` are split at spaces, and `realm_access.roles`
+    /// reaches into an object. Default: `route`.
     pub route_claim: Option<String>,
     /// From values of the route claim to routes. Without it, the values are the routes' names.
     #[serde(default)]

@@ -1,4 +1,4 @@
-use crate::support::{Sandbox, repository};
+use crate::support::Sandbox;
 
 #[test]
 fn doctor_passes_with_no_configuration_and_names_a_missing_key() {
@@ -14,11 +14,9 @@ fn doctor_passes_with_no_configuration_and_names_a_missing_key() {
 }
 
 #[test]
-fn the_published_schema_is_current() {
-    let published = std::fs::read(repository("docs/reference/dudufu.schema.json")).unwrap();
-    let published: serde_json::Value = serde_json::from_slice(&published).unwrap();
-    let current = Sandbox::new().run(&["config-schema"]).exits(0).json();
-    assert!(published == current, "run: cargo run -- config-schema > docs/reference/dudufu.schema.json");
+fn a_report_is_not_written_under_the_extension_of_another_format() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run(&["runs", "report", "last", "--out", "audit.pdf"]).exits(2).stderr.contains(".html"));
 }
 
 #[test]

@@ -54,7 +54,7 @@ impl Index {
         let mut ranks = Vec::new();
         let mut confusions = BTreeMap::<(&str, &str), (usize, &str)>::new();
         for Labelled { query, tools, context } in &labelled {
-            let hits = self.search(&Query { text: query, context, limit: DEPTH }, |_| true);
+            let hits = self.search(&Query { text: query, context, limit: DEPTH });
             let rank = hits.iter().position(|hit| tools.contains(&hit.tool.name));
             if let (Some(expected), Some(first), true) = (tools.first(), hits.first(), rank != Some(0)) {
                 confusions.entry((expected, &first.tool.name)).or_insert((0, query)).0 += 1;

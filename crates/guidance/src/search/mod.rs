@@ -63,11 +63,11 @@ impl Index {
         Self { summaries: summaries.collect(), tools, terms: builder.build(TUNING) }
     }
 
-    /// The best matches first, among the tools that are `visible` to the caller.
-    pub fn search(&self, query: &Query<'_>, visible: impl Fn(&Tool) -> bool) -> Vec<Hit<'_>> {
+    /// The best matches first.
+    pub fn search(&self, query: &Query<'_>) -> Vec<Hit<'_>> {
         let is_candidate = |tool: &Arc<Tool>| {
             let carries = |wanted: &String| tool.guidance.context.iter().any(|tag| tag.eq_ignore_ascii_case(wanted));
-            query.context.iter().all(carries) && visible(tool)
+            query.context.iter().all(carries)
         };
         let text = shortened(query.text.trim(), MAX_QUERY_BYTES);
         if text.is_empty() {

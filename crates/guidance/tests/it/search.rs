@@ -22,9 +22,9 @@ fn index() -> Index {
     Index::new(Catalog::embedded("api", &api.to_string()).unwrap().iter().cloned())
 }
 
-fn found(text: &str, context: &[String], hidden: &str) -> Vec<String> {
+fn found(text: &str, context: &[String]) -> Vec<String> {
     let index = index();
-    let hits = index.search(&Query { text, context, limit: 5 }, |tool| tool.name != hidden);
+    let hits = index.search(&Query { text, context, limit: 5 });
     hits.iter().map(|hit| hit.tool.name.clone()).collect()
 }
 
@@ -39,15 +39,15 @@ fn everyday_words_in_either_language_reach_the_apis() {
         ("where is the parcel", "track"),
         ("get_order", "get_order"),
     ] {
-        assert_eq!(found(request, &[], "")[0], tool, "{request}");
+        assert_eq!(found(request, &[])[0], tool, "{request}");
     }
-    assert_eq!(found("zebra", &[], ""), [""; 0]);
+    assert_eq!(found("zebra", &[]), [""; 0]);
 }
 
 #[test]
-fn only_visible_tools_with_the_tags_are_candidates() {
-    assert_eq!(found("delete_order", &[], "delete_order"), ["get_order"]);
-    assert_eq!(found("", &["after-sales".to_owned()], "track"), ["createRefund"]);
+fn only_tools_with_the_tags_are_candidates() {
+    assert_eq!(found("", &["after-sales".to_owned()]), ["createRefund", "track"]);
+    assert!(!found("delete_order", &["after-sales".to_owned()]).contains(&"delete_order".to_owned()));
 }
 
 #[test]

@@ -16,24 +16,29 @@ pub struct CheckCopy {
     #[arg(long)]
     market: Option<String>,
     /// Add the banned claims and brand names of this project
-    #[arg(long)]
+    #[arg(long, short)]
     project: Option<String>,
 }
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = true)]
 struct Texts {
-    /// Each of these options may be repeated
+    /// A headline. Each of these six options may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     headline: Vec<String>,
+    /// A description
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     description: Vec<String>,
+    /// A part of the displayed path
     #[arg(long, value_name = "TEXT")]
     path: Vec<String>,
+    /// A sitelink's text
     #[arg(long, value_name = "TEXT")]
     sitelink: Vec<String>,
+    /// A callout
     #[arg(long, value_name = "TEXT")]
     callout: Vec<String>,
+    /// A keyword
     #[arg(long, value_name = "TEXT")]
     keyword: Vec<String>,
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context as _;
 use dudufu_ads::export::{self, Export, Summary};
 use dudufu_ads::table::Kind;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::context::Context;
+use crate::input;
 use crate::output::{self, Exit};
 
 #[derive(clap::Args)]
@@ -28,8 +28,7 @@ struct Document<'a> {
 
 impl Read {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let name = self.file.display().to_string();
-        let bytes = dudufu_sheet::read_file(&self.file).with_context(|| format!("cannot read {name}"))?;
+        let (name, bytes) = (self.file.display().to_string(), input::bytes(&self.file)?);
         let exports = export::read(&name, &bytes, &context.config()?.exports.headers)?;
         let summaries: Vec<_> =
             exports.iter().filter(|export| export.kind != Kind::Totals).map(Export::summary).collect();
@@ -68,7 +67,7 @@ fn describe(summary: &Summary) -> String {
         ("Clicks", known(sum.clicks)),
         ("Conversions", known(sum.conversions)),
         ("Split by", summary.segments.join(", ")),
-        ("Not checked", summary.other_columns.join(", ")),
+        ("Other columns", summary.other_columns.join(", ")),
     ];
-    lines.iter().filter(|(_, value)| !value.is_empty()).map(|(label, value)| format!("{label:<13}{value}")).join("\n")
+    lines.iter().filter(|(_, value)| !value.is_empty()).map(|(label, value)| format!("{label:<15}{value}")).join("\n")
 }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, anyhow};
+use anyhow::anyhow;
 use dudufu_ads_api::{Client, Login, Reachable};
 use dudufu_text::{Lang, printable, say};
 use serde_json::json;
 
 use crate::context::{Context, block_on};
+use crate::input;
 use crate::output::{Exit, notice, print, print_json};
 use crate::wiring::{ads, gate};
 
@@ -23,6 +24,7 @@ pub enum Command {
         refresh_token_env: Option<String>,
     },
     /// List the accounts that the sign-in reaches, with their managers
+    #[command(after_help = "Example:\n  dudufu ads accounts")]
     Accounts,
 }
 
@@ -52,8 +54,7 @@ impl Command {
 
 fn read(file: &Path) -> anyhow::Result<Login> {
     let name = file.display();
-    let bytes = dudufu_sheet::read_file(file).with_context(|| format!("cannot read {name}"))?;
-    Login::parse(&dudufu_text::decode(&bytes).with_context(|| name.to_string())?).map_err(|cause| {
+    Login::parse(&input::text(file)?).map_err(|cause| {
         anyhow!(
             "{name} is neither an OAuth client nor a service account's key: {cause}\nhint: download one as JSON from \
              the Google Cloud console, under APIs & Services > Credentials"

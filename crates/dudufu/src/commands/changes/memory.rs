@@ -20,7 +20,8 @@ use crate::wiring::{gate, research};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// The owner's decisions, and the changes that were made
+    /// List the owner's decisions, and the changes that were made
+    #[command(after_help = "Example:\n  dudufu memory show --project acme")]
     Show(Project),
     /// Do not suggest these changes of a run again
     #[command(after_help = "Example:\n  dudufu memory decline last 2,5 --reason \"we do sell these\"")]
@@ -29,29 +30,37 @@ pub enum Command {
         id: String,
         /// As `dudufu apply ID --list` numbers them
         numbers: Numbers,
+        /// Why, for `memory show`
         #[arg(long)]
         reason: Option<String>,
     },
     /// Record changes of a run that you made by hand or with Google Ads Editor
+    #[command(after_help = "Example:\n  dudufu memory applied last 1,3-5 --on 2027-01-02")]
     Applied(ByHand),
     /// Record changes of a run that you took back by hand
+    #[command(after_help = "Example:\n  dudufu memory undone last 3")]
     Undone(ByHand),
     /// Let a negative keyword pass the guards, though it blocks a search that converted, a keyword or the brand
     #[command(after_help = "Example:\n  dudufu memory override jobs --reason \"those leads were applicants\"")]
     Override {
+        /// The negative keyword
         text: String,
-        #[arg(long = "match", default_value = "phrase", value_parser = |name: &str| Match::parse(name).ok_or("use exact, phrase or broad"))]
+        /// exact, phrase or broad
+        #[arg(long = "match", value_name = "TYPE", default_value = "phrase", value_parser = |name: &str| Match::parse(name).ok_or("use exact, phrase or broad"))]
         match_type: Match,
-        /// [default: every campaign]
+        /// The campaign that it may go into [default: every campaign]
         #[arg(long)]
         campaign: Option<String>,
+        /// Why, for `memory show`
         #[arg(long)]
         reason: String,
         #[command(flatten)]
         project: Project,
     },
     /// Take back decisions, by their numbers in `memory show`
+    #[command(after_help = "Example:\n  dudufu memory forget 2 --project acme")]
     Forget {
+        /// Such as 1,3-5
         numbers: Numbers,
         #[command(flatten)]
         project: Project,
@@ -71,8 +80,8 @@ pub struct ByHand {
 
 #[derive(clap::Args)]
 pub struct Project {
-    /// [default: the one that a run would take]
-    #[arg(long)]
+    /// A project of the registry [default: the one marked as the default]
+    #[arg(long, short)]
     project: Option<String>,
 }
 

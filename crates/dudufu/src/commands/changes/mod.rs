@@ -19,8 +19,11 @@ pub enum Command {
     /// Submit the inverse of a run's applied changes, to be held in the same way
     #[command(after_help = "Example:\n  dudufu undo last --only 3")]
     Undo(submit::Selection),
-    /// What a project remembers: declined suggestions, overridden guards and applied changes
-    #[command(subcommand)]
+    /// Show and change what a project remembers: declined suggestions, overridden guards and applied changes
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  dudufu memory show --project acme\n  dudufu memory decline last 2,5"
+    )]
     Memory(memory::Command),
 }
 

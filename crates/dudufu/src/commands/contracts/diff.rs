@@ -11,7 +11,9 @@ use crate::output::{Exit, notice, print, print_json};
 
 #[derive(clap::Args)]
 pub struct Diff {
+    /// The description as it was
     old: PathBuf,
+    /// The description as it is to be
     new: PathBuf,
     /// An overlay for both versions; may be repeated
     #[arg(long = "overlay", value_name = "FILE")]

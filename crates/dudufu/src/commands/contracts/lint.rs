@@ -16,6 +16,7 @@ pub struct Lint {
     /// An overlay to apply first; may be repeated
     #[arg(long = "overlay", value_name = "FILE", requires = "file")]
     overlays: Vec<PathBuf>,
+    /// How to print the findings
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// Exit with 1 on warnings too

@@ -34,7 +34,12 @@ pub enum Command {
     #[command(after_help = "Example:\n  dudufu diff <(git show main:shop.yaml) shop.yaml")]
     Diff(diff::Diff),
     /// Find tools, read what a model is shown, and measure how well they are found
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  \
+        dudufu tools search \"give the money back\"\n  \
+        dudufu tools show create_refund"
+    )]
     Tools(tools::Command),
 }
 

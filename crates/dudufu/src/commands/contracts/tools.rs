@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::documents;
 use crate::context::Context;
+use crate::input;
 use crate::output::{Exit, print, print_json};
 
 #[derive(clap::Subcommand)]
@@ -18,26 +19,30 @@ pub enum Command {
     /// Find tools from a request in plain words, best match first
     #[command(after_help = "Example:\n  dudufu tools search \"give the money back\" --route support")]
     Search {
-        /// Without it, the tools are listed
+        /// The request; without it, the tools are listed
         #[arg(default_value = "", hide_default_value = true)]
         query: String,
         /// Only tools with this context tag; may be repeated
         #[arg(long, value_name = "TAG")]
         context: Vec<String>,
+        /// Show only this many
         #[arg(long, default_value_t = 10)]
         limit: usize,
         #[command(flatten)]
         among: Among,
     },
     /// Print a tool as a model is shown it
+    #[command(after_help = "Example:\n  dudufu tools show create_refund")]
     Show {
+        /// The tool's name
         name: String,
         #[command(flatten)]
         among: Among,
     },
     /// Measure how often search finds the right tool, and which tools it confuses
+    #[command(after_help = "Example:\n  dudufu tools eval queries.jsonl --route support")]
     Eval {
-        /// JSON Lines of {"query": "…", "tools": ["name"]}
+        /// JSON Lines, each with a `query` and the names of the right `tools`
         queries: PathBuf,
         #[command(flatten)]
         among: Among,
@@ -68,11 +73,8 @@ impl Command {
             }
             Self::Show { name, among } => show(&among.tools(context)?, &name, context.json),
             Self::Eval { queries, among } => {
-                let file = queries.display();
-                let bytes = std::fs::read(&queries).with_context(|| format!("cannot read {file}"))?;
-                let lines = dudufu_text::decode(&bytes).with_context(|| file.to_string())?;
-                let evaluation =
-                    Index::new(among.tools(context)?).evaluate(&lines).with_context(|| file.to_string())?;
+                let (lines, index) = (input::text(&queries)?, Index::new(among.tools(context)?));
+                let evaluation = index.evaluate(&lines).with_context(|| queries.display().to_string())?;
                 if context.json { print_json(&evaluation) } else { print(evaluation) }?;
                 Ok(Exit::Success)
             }
@@ -81,7 +83,7 @@ impl Command {
 }
 
 fn search(index: &Index, query: &Query<'_>, json: bool) -> anyhow::Result<Exit> {
-    let hits = index.search(query, |_| true);
+    let hits = index.search(query);
     let width = hits.iter().map(|hit| hit.tool.name.len()).max().unwrap_or(0);
     if json {
         let tools =
@@ -115,10 +117,7 @@ impl Among {
         let scopes = match &self.route {
             None => Scopes::new(["*"])?,
             Some(name) => {
-                let route = context.config()?.routes.remove(name);
-                let missing =
-                    || format!("there is no route `{name}`\nhint: routes are declared under [routes] in dudufu.toml");
-                Scopes::new(route.with_context(missing)?.scopes).with_context(|| format!("[routes.{name}]"))?
+                Scopes::new(&context.config()?.route(name)?.scopes).with_context(|| format!("[routes.{name}]"))?
             }
         };
         let access = Access { scopes: &scopes, has_subject: !self.no_subject };

@@ -9,36 +9,47 @@ use serde_json::json;
 
 use super::{local_user, show};
 use crate::config::Config;
-use crate::output::{Exit, notice, print, print_json};
+use crate::output::{Exit, notice, print, print_json, table, time};
 use crate::wiring::gate;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// The calls that wait for a person: held ones, and those whose outcome is unknown
+    /// List the calls that wait for a person: held ones, and those whose outcome is unknown
+    #[command(after_help = "Example:\n  dudufu approvals list")]
     List,
-    /// Everything about one call
-    Show { id: CallId },
+    /// Show everything about one call
+    #[command(after_help = "Example:\n  dudufu approvals show CALL")]
+    Show {
+        /// The call's id
+        #[arg(value_name = "CALL")]
+        id: CallId,
+    },
     /// Run a held call, exactly as it was stored. Takes an approver's key or a terminal
+    #[command(after_help = "Example:\n  dudufu approvals approve CALL --reason \"Saw the photos\"")]
     Approve(Decision),
     /// Turn a held call down
+    #[command(after_help = "Example:\n  dudufu approvals deny CALL --reason \"Already refunded\"")]
     Deny(Decision),
     /// Record what became of a call whose outcome is unknown. Nothing is sent
+    #[command(after_help = "Example:\n  dudufu approvals settle CALL --as done")]
     Settle {
         #[command(flatten)]
         decision: Decision,
         /// What you found in the API
-        #[arg(long = "as", value_enum)]
+        #[arg(long = "as", value_name = "STATUS", value_enum)]
         outcome: Found,
     },
 }
 
 #[derive(clap::Args)]
 pub struct Decision {
+    /// The call's id, from `approvals list`
+    #[arg(value_name = "CALL")]
     id: CallId,
     /// Kept in the audit log, and shown to the caller
     #[arg(long)]
     reason: Option<String>,
-    /// An approver's key
+    /// An approver's key; needed when this is not run in a terminal
     #[arg(long, env = "DUDUFU_APPROVER_KEY", hide_env_values = true)]
     key: Option<String>,
 }
@@ -97,9 +108,9 @@ async fn list(ledger: &Ledger, json: bool) -> anyhow::Result<Exit> {
             None => call.reason.map(|reason| reason.message).unwrap_or_default(),
         };
         let who = call.caller.subject.unwrap_or(call.caller.id);
-        [call.id.to_string(), call.status.to_string(), call.tool, who, show::time(call.created), why]
+        [call.id.to_string(), call.status.to_string(), call.tool, who, time(call.created), why]
     });
-    show::table(["CALL", "STATUS", "TOOL", "FOR", "MADE", "ABOUT"], rows, "No call waits for a person.")?;
+    table(["CALL", "STATUS", "TOOL", "FOR", "MADE", "ABOUT"], rows, "No call waits for a person.")?;
     Ok(Exit::Success)
 }
 

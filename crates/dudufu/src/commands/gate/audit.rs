@@ -13,18 +13,20 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::show;
 use crate::config::Config;
 use crate::config::gate::Period;
-use crate::output::{Exit, notice, print, print_json};
+use crate::input;
+use crate::output::{Exit, notice, print, print_json, table, time};
 use crate::wiring::gate;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// The newest records
+    /// List the newest records
+    #[command(after_help = "Example:\n  dudufu audit list --tool create_refund --status held --since 2h")]
     List {
         #[command(flatten)]
         filter: Filter,
+        /// Show only this many
         #[arg(long, default_value_t = 50)]
         limit: usize,
         /// Go on from where an earlier page ended
@@ -32,41 +34,50 @@ pub enum Command {
         before: Option<Cursor>,
     },
     /// Recompute every chain of hashes. Exits with 1 if one is broken
+    #[command(after_help = "Example:\n  dudufu audit verify --heads heads.json")]
     Verify {
         /// A file from `dudufu audit heads`: also check that nothing up to then was cut off or rewritten
         #[arg(long, value_name = "FILE")]
         heads: Option<PathBuf>,
     },
     /// Print records as JSON Lines, oldest first
+    #[command(after_help = "Example:\n  dudufu audit export --since 2027-01-01 > january.jsonl")]
     Export {
         #[command(flatten)]
         filter: Filter,
     },
     /// Print the end of each chain, to keep somewhere else
+    #[command(after_help = "Example:\n  dudufu audit heads > heads.json")]
     Heads,
 }
 
 #[derive(clap::Args)]
 pub struct Filter {
+    /// Only this call
     #[arg(long, value_name = "ID")]
     call: Option<CallId>,
+    /// Only calls of this tool
     #[arg(long)]
     tool: Option<String>,
-    /// refused, held, denied, expired, running, done, failed or unknown
+    /// Only refused, held, denied, expired, running, done, failed or unknown
     #[arg(long)]
     status: Option<Status>,
+    /// Only calls on this route
     #[arg(long)]
     route: Option<String>,
-    /// A credential's id
+    /// Only calls made with the credential of this id
     #[arg(long, value_name = "ID")]
     caller: Option<String>,
+    /// Only calls made for this person
     #[arg(long)]
     subject: Option<String>,
+    /// Only calls of this run
     #[arg(long, value_name = "ID")]
     run: Option<String>,
-    /// A time (2027-01-02T08:00:00Z), the start of a day in UTC (2027-01-02), or an age (2h)
+    /// From a time (2027-01-02T08:00:00Z), the start of a day in UTC (2027-01-02), or an age (2h)
     #[arg(long, value_name = "TIME", value_parser = moment)]
     since: Option<Timestamp>,
+    /// Up to this time, written as for --since
     #[arg(long, value_name = "TIME", value_parser = moment)]
     until: Option<Timestamp>,
 }
@@ -87,15 +98,14 @@ impl Command {
                     print_json(&json!({ "records": page.records, "next": page.next.map(|next| next.to_string()) }))?;
                 } else {
                     let header = ["TIME", "CALL", "STATUS", "TOOL", "ROUTE", "FOR", "NOTE"];
-                    show::table(header, page.records.iter().map(row), "No records.")?;
+                    table(header, page.records.iter().map(row), "No records.")?;
                     page.next
                         .iter()
                         .for_each(|next| notice(format_args!("There are older records: add --before {next}")));
                 }
             }
             Self::Verify { heads } => {
-                let heads =
-                    heads.map(|path| read_heads(&path).with_context(|| path.display().to_string())).transpose()?;
+                let heads = heads.as_deref().map(read_heads).transpose()?;
                 return report(&ledger.verify(heads.unwrap_or_default()).await?, json);
             }
             Self::Export { filter } => export(&ledger, filter.into()).await?,
@@ -108,7 +118,7 @@ impl Command {
 fn row(record: &Record) -> [String; 7] {
     let by = record.by.as_ref().map(|person| format!("by {person}"));
     [
-        show::time(record.time),
+        time(record.time),
         record.call.to_string(),
         record.status.to_string(),
         record.tool.to_string(),
@@ -132,8 +142,8 @@ async fn export(ledger: &Ledger, filter: AuditFilter) -> anyhow::Result<()> {
 }
 
 fn read_heads(path: &Path) -> anyhow::Result<Vec<Head>> {
-    let file = serde_json::from_str::<Heads>(&dudufu_text::decode(&std::fs::read(path)?)?);
-    Ok(file.context("this is not the output of `dudufu audit heads`")?.heads)
+    let file = serde_json::from_str::<Heads>(&input::text(path)?);
+    Ok(file.with_context(|| format!("{} is not the output of `dudufu audit heads`", path.display()))?.heads)
 }
 
 fn report(verification: &Verification, json: bool) -> anyhow::Result<Exit> {

@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use dudufu_gateway::{Caller, DryRun, Gateway, Request};
 
-use super::{agent, ensure_route, local_user, show};
+use super::{agent, local_user, show};
 use crate::config::Config;
 use crate::output::{Exit, print, print_json};
 use crate::wiring::gate;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dudufu call get_order '{\"id\": \"42\"}' --route support --dry-run")]
 pub struct Call {
+    /// The tool's name
     tool: String,
     /// One JSON object, or - to read it from standard input
     #[arg(default_value = "{}")]
     arguments: String,
+    /// The route to call it on
     #[arg(long)]
     route: String,
     /// Print the decision and the request, and send nothing
@@ -35,7 +36,7 @@ pub struct Call {
 
 impl Call {
     pub async fn run(self, config: &Config, json: bool) -> anyhow::Result<Exit> {
-        ensure_route(config, &self.route)?;
+        config.route(&self.route)?;
         let mut arguments = self.arguments.clone().into_bytes();
         if arguments == b"-" {
             arguments.clear();

@@ -5,17 +5,16 @@ use dudufu_ledger::{Grant, Identity, Key, Ledger};
 use secrecy::ExposeSecret;
 use serde_json::json;
 
-use super::{ensure_route, show};
 use crate::config::Config;
 use crate::config::gate::Period;
-use crate::output::{Exit, notice, print, print_json};
+use crate::output::{Exit, notice, print, print_json, table, time};
 use crate::wiring::gate;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print a new key. Only its hash is kept, so it is shown once
     #[command(
-        after_help = "Examples:\n  dudufu keys create --route support --subject alice\n  dudufu keys create --approver --subject bob"
+        after_help = "Examples:\n  dudufu keys create --route support --subject ada\n  dudufu keys create --approver --subject grace"
     )]
     Create {
         /// The route that an agent's key may call
@@ -31,8 +30,11 @@ pub enum Command {
         #[arg(long, value_name = "TIME")]
         expires: Option<Period>,
     },
+    /// List the keys, without their secrets
+    #[command(after_help = "Example:\n  dudufu keys list")]
     List,
     /// Revoke a key on every node. Its held calls can no longer be approved
+    #[command(after_help = "Example:\n  dudufu keys revoke ID")]
     Revoke {
         /// The key's id, or the key itself
         key: String,
@@ -44,7 +46,7 @@ impl Command {
         match self {
             Self::Create { route, subject, expires, .. } => {
                 let grant = match route {
-                    Some(route) => ensure_route(config, &route).map(|()| Grant::Agent { route, subject, run: None })?,
+                    Some(route) => config.route(&route).map(|_| Grant::Agent { route, subject, run: None })?,
                     None => Grant::Approver { subject: subject.unwrap_or_default() },
                 };
                 let (key, secret) =
@@ -61,11 +63,7 @@ impl Command {
                 if json {
                     print_json(&json!({ "keys": keys }))?;
                 } else {
-                    show::table(
-                        ["ID", "FOR", "SUBJECT", "CREATED", "STATE"],
-                        keys.iter().map(row),
-                        "There are no keys.",
-                    )?;
+                    table(["ID", "FOR", "SUBJECT", "CREATED", "STATE"], keys.iter().map(row), "There are no keys.")?;
                 }
             }
             Self::Revoke { key } => {
@@ -99,13 +97,13 @@ fn row(key: &Key) -> [String; 5] {
         Grant::Approver { subject } => ("approver".to_owned(), subject.clone()),
     };
     let state = match (key.revoked, key.expires) {
-        (Some(revoked), _) => format!("revoked {}", show::time(revoked)),
+        (Some(revoked), _) => format!("revoked {}", time(revoked)),
         (None, Some(expires)) => {
-            format!("{} {}", if key.is_valid() { "expires" } else { "expired" }, show::time(expires))
+            format!("{} {}", if key.is_valid() { "expires" } else { "expired" }, time(expires))
         }
         (None, None) => "valid".to_owned(),
     };
-    [key.id.clone(), purpose, subject, show::time(key.created), state]
+    [key.id.clone(), purpose, subject, time(key.created), state]
 }
 
 fn subject(text: &str) -> anyhow::Result<String> {

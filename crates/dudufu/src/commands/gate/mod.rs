@@ -4,7 +4,7 @@ pub mod approvals;
 mod audit;
 mod call;
 mod keys;
-pub mod show;
+mod show;
 mod store;
 
 use std::sync::Arc;
@@ -12,25 +12,28 @@ use std::sync::Arc;
 use anyhow::bail;
 use dudufu_gateway::{Caller, Gateway, Identity};
 
-use crate::config::Config;
 use crate::context::{Context, block_on};
 use crate::output::Exit;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Call a tool through the gate, or see what a call would do
+    #[command(after_help = "Example:\n  dudufu call get_order '{\"order_id\": 1001}' --route support --dry-run")]
     Call(call::Call),
     /// Create, list and revoke the keys of agents and approvers
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  dudufu keys create --route support --subject ada\n  dudufu keys list"
+    )]
     Keys(keys::Command),
     /// Decide held calls, and settle those whose outcome is unknown
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Examples:\n  dudufu approvals list\n  dudufu approvals approve CALL")]
     Approvals(approvals::Command),
     /// Read, verify and export the audit log
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Examples:\n  dudufu audit list --since 2h\n  dudufu audit verify")]
     Audit(audit::Command),
     /// Back up, restore and prune the ledger
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  dudufu store backup ledger.db")]
     Store(store::Command),
 }
 
@@ -47,16 +50,6 @@ impl Command {
             }
         })
     }
-}
-
-pub fn ensure_route(config: &Config, route: &str) -> anyhow::Result<()> {
-    if config.routes.contains_key(route) {
-        return Ok(());
-    }
-    if config.routes.is_empty() {
-        bail!("there is no route `{route}`\nhint: add [routes.{route}] with its `scopes` to dudufu.toml");
-    }
-    bail!("there is no route `{route}`\nhint: the routes are {}", itertools::join(config.routes.keys(), ", "))
 }
 
 /// Whom a key stands for, if that is an agent of this route.

@@ -1,49 +1,14 @@
-//! Calls and lists, as a person reads them. Text from agents stays on its own line, so it cannot pose as ours.
+//! Calls, as a person reads them. Text from agents stays on its own line, so it cannot pose as ours.
 
 use std::io;
 
-use comfy_table::{Table, presets};
 use dudufu_gateway::{Change, Reply, Status};
 use dudufu_ledger::Call;
 use dudufu_text::printable;
-use jiff::Timestamp;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::output::{Exit, notice, print, print_json};
-
-/// Longer cells are cut in a list; `--json` and `approvals show` have them whole.
-const CELL_CHARACTERS: usize = 72;
-
-pub fn table<const N: usize>(
-    header: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
-    if_empty: &str,
-) -> io::Result<()> {
-    let mut table = Table::new();
-    table
-        .load_style(presets::NOTHING)
-        .set_header(header)
-        .add_rows(rows.into_iter().map(|row| row.map(|text| cell(&text))));
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-    if table.is_empty() {
-        notice(if_empty);
-        return Ok(());
-    }
-    print(table.trim_fmt())
-}
-
-fn cell(text: &str) -> String {
-    let text = printable(text);
-    if text.chars().count() <= CELL_CHARACTERS {
-        return text.into_owned();
-    }
-    text.chars().take(CELL_CHARACTERS - 1).chain(['…']).collect()
-}
-
-pub fn time(time: Timestamp) -> String {
-    format!("{time:.0}")
-}
+use crate::output::{Exit, print, print_json, time};
 
 pub fn reply(reply: &Reply, json: bool) -> io::Result<Exit> {
     if json {

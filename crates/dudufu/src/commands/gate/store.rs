@@ -14,10 +14,19 @@ use crate::wiring::gate;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Copy the whole ledger into a new file, while it is in use
-    Backup { file: PathBuf },
+    #[command(after_help = "Example:\n  dudufu store backup ledger.db")]
+    Backup {
+        /// The file to write, which must not exist
+        file: PathBuf,
+    },
     /// Fill an empty store, SQLite or PostgreSQL, from a backup of either
-    Restore { file: PathBuf },
+    #[command(after_help = "Example:\n  dudufu store restore ledger.db")]
+    Restore {
+        /// A file from `store backup`
+        file: PathBuf,
+    },
     /// Delete old audit records and ended calls. What is left still verifies
+    #[command(after_help = "Example:\n  dudufu store prune --before 90d")]
     Prune {
         /// An age (90d), the start of a day in UTC (2027-01-02), or a time
         #[arg(long, value_name = "TIME", value_parser = moment)]

@@ -83,7 +83,7 @@ fn workspace(config: &Config) -> anyhow::Result<String> {
 fn apis(config: &Config) -> anyhow::Result<String> {
     let setup = wiring::gate::setup(config)?;
     let errors = setup.diagnostics().iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
-    ensure!(errors == 0, "operations left out: {errors}\nhint: `dudufu lint FILE` says why");
+    ensure!(errors == 0, "operations left out: {errors}\nhint: `dudufu lint` says why");
     Ok(format!("descriptions: {}, routes: {}", config.apis.len(), config.routes.len()))
 }
 

@@ -12,11 +12,16 @@ use crate::output::{self, Exit};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Try the configuration, store, models, agents, search and Google Ads access, and say what to fix
+    #[command(after_help = "Example:\n  dudufu doctor")]
     Doctor,
     /// Print completions for a shell
     #[command(after_help = "Example:\n  dudufu completions bash > ~/.local/share/bash-completion/completions/dudufu")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that is to read them
+        shell: clap_complete::Shell,
+    },
     /// Print the JSON Schema of dudufu.toml, for an editor
+    #[command(after_help = "Example:\n  dudufu config-schema > dudufu.schema.json")]
     ConfigSchema,
 }
 

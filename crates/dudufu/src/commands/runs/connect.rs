@@ -14,6 +14,7 @@ use crate::output::{self, Exit};
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// The agent program
     agent: Program,
 }
 

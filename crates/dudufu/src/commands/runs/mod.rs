@@ -1,7 +1,7 @@
 //! `dudufu run`, `runs`, `demo`, `worker` and `connect`.
 
 mod connect;
-mod fleet;
+mod queue;
 mod records;
 mod report;
 mod start;
@@ -19,13 +19,16 @@ pub enum Command {
         dudufu run \"Audit this account\" --all-projects --yes")]
     Run(start::Arguments),
     /// Audit a built-in sample account, with no questions
+    #[command(after_help = "Example:\n  dudufu demo")]
     Demo,
     /// List, show, resume, stop, verify and export runs
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Examples:\n  dudufu runs list\n  dudufu runs resume last")]
     Runs(records::Command),
     /// Take the runs that `run --all-projects` has queued
-    Worker(fleet::Worker),
+    #[command(after_help = "Example:\n  dudufu worker --jobs 4 --until-empty")]
+    Worker(queue::Worker),
     /// Set up Claude Code, Codex or Hermes to play the stages from its own prompt
+    #[command(after_help = "Example:\n  dudufu connect claude-code")]
     Connect(connect::Arguments),
 }
 

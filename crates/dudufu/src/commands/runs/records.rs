@@ -2,70 +2,88 @@
 
 use std::path::Path;
 
-use anyhow::Context as _;
 use dudufu_text::{Lang, say};
 use dudufu_workflow::{Engine, Store, Summary, show};
 use itertools::Itertools;
 
 use super::report;
 use super::terminal::{Terminal, stages};
-use crate::commands::gate::show::{table, time};
 use crate::context::Context;
-use crate::output::{self, Exit};
-use crate::wiring;
+use crate::output::{self, Exit, table, time};
+use crate::{input, wiring};
 
-/// Wherever an ID is asked for, its first few characters do, and so does `last`.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// The runs of this workspace, newest first
+    /// List the runs of this workspace, newest first
+    #[command(after_help = "Example:\n  dudufu runs list --project acme --limit 5")]
     List {
+        /// Only this project's
         #[arg(long, short)]
         project: Option<String>,
         /// Show only this many
         #[arg(long)]
         limit: Option<usize>,
     },
-    /// Each stage's output and how the run stands
-    Show { id: String },
+    /// Show each stage's output and how the run stands
+    #[command(after_help = "Example:\n  dudufu runs show last")]
+    Show {
+        /// A run's id, its beginning, or `last`
+        id: String,
+    },
     /// Go on with a run that waits or was cut short
+    #[command(after_help = "Example:\n  dudufu runs resume last")]
     Resume {
+        /// A run's id, its beginning, or `last`
         id: String,
         /// Answer every pause with "continue"
         #[arg(long, short)]
         yes: bool,
     },
-    /// End a run that has not ended
-    Stop { id: String },
+    /// End a run, even while another process plays one of its stages
+    #[command(after_help = "Example:\n  dudufu runs stop last")]
+    Stop {
+        /// A run's id, its beginning, or `last`
+        id: String,
+    },
     /// Recompute every figure from the stored sources
+    #[command(after_help = "Example:\n  dudufu runs verify last")]
     Verify {
+        /// A run's id, its beginning, `last`, or its archive file
         #[arg(value_name = "ID_OR_ARCHIVE")]
         run: String,
     },
     /// Write the deliverable, to read or to import
+    #[command(after_help = "Examples:\n  \
+        dudufu runs report last --out audit.html\n  \
+        dudufu runs report last --format editor-csv --out changes.csv")]
     Report(report::Arguments),
 }
 
 impl Command {
     pub async fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let (engine, _) = wiring::runs::open(&context.config()?).await?;
-        let store = engine.store();
+        let config = context.config()?;
+        // What only reads the ledger works even when the roles or the registry are broken.
+        let store = async || anyhow::Ok(Store::new(wiring::gate::ledger(&config).await?));
+        let engine = async || anyhow::Ok(wiring::runs::open(&config).await?.0);
         match self {
-            Self::List { project, limit } => list(&store.list(project.as_deref(), limit).await?, context),
-            Self::Show { id } => show_run(&engine, &store.find(&id).await?, context).await,
+            Self::List { project, limit } => list(&store().await?.list(project.as_deref(), limit).await?, context),
+            Self::Show { id } => show_run(&engine().await?, &id, context).await,
             Self::Resume { id, yes } => {
-                let archive = store.archive(&store.find(&id).await?).await?;
+                let engine = engine().await?;
+                let archive = engine.store().archive(&engine.store().find(&id).await?).await?;
                 Terminal { engine: &engine, context, yes }.follow(archive).await
             }
             Self::Stop { id } => {
-                let archive = engine.stop(&store.find(&id).await?).await?;
+                let engine = engine().await?;
+                let archive = engine.stop(&engine.store().find(&id).await?).await?;
                 match context.json {
                     true => output::print_json(&archive)?,
                     false => output::print(show::ending(&archive, engine.files(&archive).as_ref()))?,
                 }
                 Ok(Exit::Success)
             }
-            Self::Verify { run } => verify(&engine, store, &run, context).await,
-            Self::Report(arguments) => arguments.run(store, context).await,
+            Self::Verify { run } => verify(&engine().await?, &run, context).await,
+            Self::Report(arguments) => arguments.run(&store().await?, context).await,
         }
     }
 }
@@ -86,7 +104,7 @@ fn list(runs: &[Summary], context: &Context) -> anyhow::Result<Exit> {
 }
 
 async fn show_run(engine: &Engine, id: &str, context: &Context) -> anyhow::Result<Exit> {
-    let mut archive = engine.store().archive(id).await?;
+    let mut archive = engine.store().archive(&engine.store().find(id).await?).await?;
     if context.json {
         output::print_json(&archive)?;
     } else {
@@ -101,13 +119,12 @@ async fn show_run(engine: &Engine, id: &str, context: &Context) -> anyhow::Resul
     Ok(Exit::Success)
 }
 
-async fn verify(engine: &Engine, store: &Store, run: &str, context: &Context) -> anyhow::Result<Exit> {
+async fn verify(engine: &Engine, run: &str, context: &Context) -> anyhow::Result<Exit> {
     let path = Path::new(run);
     let found = if path.is_file() || path.extension().is_some() {
-        let bytes = dudufu_sheet::read_file(path).with_context(|| format!("cannot read {run}"))?;
-        engine.verify_file(run, &dudufu_text::decode(&bytes).with_context(|| run.to_owned())?).await?
+        engine.verify_file(run, &input::text(path)?).await?
     } else {
-        engine.verify(&store.find(run).await?).await?
+        engine.verify(&engine.store().find(run).await?).await?
     };
     let (lang, id): (Lang, _) = (context.lang.unwrap_or_default(), &found.id);
     if context.json {

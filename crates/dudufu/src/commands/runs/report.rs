@@ -14,11 +14,12 @@ use crate::output::{self, Exit, notice};
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// A run's id, its beginning, or `last`
     id: String,
-    /// [default: by the extension of --out, else md]
+    /// What to write [default: by the extension of --out, else md]
     #[arg(long, short)]
     format: Option<Format>,
-    /// [default: standard output]
+    /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
 }
@@ -33,19 +34,26 @@ enum Format {
 }
 
 impl Format {
-    fn of(file: &Path) -> Self {
-        match file.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+    fn of(file: &Path) -> anyhow::Result<Self> {
+        Ok(match file.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("html" | "htm") => Self::Html,
             Some("xlsx") => Self::Xlsx,
             Some("csv") => Self::EditorCsv,
-            _ => Self::Md,
-        }
+            None | Some("md" | "markdown" | "txt") => Self::Md,
+            Some(other) => {
+                bail!("a report cannot be written as .{other}\nhint: use .html, .md, .xlsx or .csv, or give --format")
+            }
+        })
     }
 }
 
 impl Arguments {
     pub async fn run(self, store: &Store, context: &Context) -> anyhow::Result<Exit> {
-        let format = self.format.or(self.out.as_deref().map(Format::of)).unwrap_or(Format::Md);
+        let format = match (self.format, &self.out) {
+            (Some(format), _) => format,
+            (None, Some(out)) => Format::of(out)?,
+            (None, None) => Format::Md,
+        };
         let is_for_a_program = matches!(format, Format::Xlsx | Format::EditorCsv);
         if self.out.is_none() && (context.json || (is_for_a_program && io::stdout().is_terminal())) {
             bail!("this report needs a file\nhint: name one with --out");

@@ -7,7 +7,7 @@ use dudufu_knowledge::{Project, Workspace};
 use dudufu_text::{Lang, say};
 use dudufu_workflow::{Engine, InputFile, Task};
 
-use super::fleet;
+use super::queue;
 use super::terminal::{Terminal, spinner};
 use crate::context::Context;
 use crate::output::{Exit, notice};
@@ -21,10 +21,10 @@ pub struct Arguments {
     /// An export or other file to read, or a folder of them; may be repeated
     #[arg(long, short, value_name = "FILE")]
     input: Vec<PathBuf>,
-    /// A project of the registry
+    /// A project of the registry [default: the one that the task names, else the default one]
     #[arg(long, short)]
     project: Option<String>,
-    /// The market, if neither the task nor the project names it
+    /// A market, such as sa or Japan [default: that of the task, or else of the project]
     #[arg(long)]
     market: Option<String>,
     /// A setting such as target_cpa=40; may be repeated
@@ -46,7 +46,7 @@ impl Arguments {
         let (engine, workspace) = wiring::runs::open(&context.config()?).await?;
         workspace.notices().iter().for_each(notice);
         if self.all_projects {
-            return fleet::all_projects(&self, context, &engine, &workspace).await;
+            return queue::all_projects(&self, context, &engine, &workspace).await;
         }
         let task = self.task(&workspace, self.project.as_deref(), context.lang)?;
         let reading = spinner(say!(task.lang, "Reading the input", "正在读取输入"));

@@ -15,7 +15,7 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::gate::{agent, ensure_route};
+use super::gate::agent;
 use crate::config::Config;
 use crate::context::Context;
 use crate::output::Exit;
@@ -112,7 +112,7 @@ async fn serve_runs(context: &Context) -> anyhow::Result<()> {
 
 async fn serve_stdio(context: &Context, route: String) -> anyhow::Result<()> {
     let running = Running::start(context).await?;
-    ensure_route(&running.config, &route)?;
+    running.config.route(&route)?;
     let key = std::env::var("DUDUFU_KEY").ok().filter(|key| !key.is_empty()).map(|key| SecretString::from(key.trim()));
     let caller = match &key {
         Some(key) => agent(&running.gateway, &route, key.expose_secret()).await?,

@@ -15,19 +15,22 @@ use crate::wiring::research::{layout, workspace};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Create a workspace: configuration, project registry and starter knowledge base. Overwrites nothing
+    #[command(after_help = "Example:\n  dudufu init")]
     Init,
     /// Show how heavy a task is, whether the three stages are suggested, and why
+    #[command(after_help = "Example:\n  dudufu triage \"We want to enter Japan\"")]
     Triage {
         /// The task, in English or Chinese
         task: String,
-        /// A project of the registry [default: the one that the task names]
-        #[arg(long)]
+        /// A project of the registry [default: the one that the task names, else the default one]
+        #[arg(long, short)]
         project: Option<String>,
         /// A market, such as sa or Japan [default: that of the task, or else of the project]
         #[arg(long)]
         market: Option<String>,
     },
     /// Show the projects of the registry as they were read
+    #[command(after_help = "Example:\n  dudufu projects")]
     Projects,
 }
 

@@ -1,7 +1,6 @@
 //! The agent of each role.
 
 use std::io;
-use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use dudufu_workflow::{Agent, Cast, ChecksOnly, Role, Stage};
 use itertools::Itertools;
 
 use crate::config::Config;
+use crate::config::gate::Period;
 use crate::config::runs::{self, Preset};
 
 const PLAYBOOK: &str = "playbook";
@@ -66,14 +66,14 @@ pub fn model(settings: &runs::Model) -> Model {
     let limits = Limits {
         steps: settings.max_steps.map_or(40, Into::into),
         tokens: settings.max_tokens.map_or(1_000_000, Into::into),
-        time: stage_time(settings.timeout_seconds),
+        time: stage_time(settings.timeout),
     };
     Model { service, limits }
 }
 
 /// The first agent of this kind under `[agents]`, else the program as installed.
 pub fn of_kind(config: &Config, kind: Program) -> External {
-    let as_installed = runs::Agent { kind, command: None, model: None, timeout_seconds: None };
+    let as_installed = runs::Agent { kind, command: None, model: None, timeout: None };
     external(config, config.agents.values().find(|agent| agent.kind == kind).unwrap_or(&as_installed))
 }
 
@@ -87,13 +87,13 @@ pub fn external(config: &Config, settings: &runs::Agent) -> External {
         program: settings.kind,
         command,
         model: settings.model.clone(),
-        time: stage_time(settings.timeout_seconds),
+        time: stage_time(settings.timeout),
         publisher: Arc::new(OnLoopback),
     }
 }
 
-fn stage_time(seconds: Option<NonZeroU32>) -> Duration {
-    Duration::from_secs(seconds.map_or(900, |seconds| seconds.get().into()))
+fn stage_time(timeout: Option<Period>) -> Duration {
+    timeout.map_or(Duration::from_mins(15), |timeout| timeout.0)
 }
 
 struct OnLoopback;

@@ -89,9 +89,9 @@ fn a_missing_key_or_program_is_named() {
 fn a_model_that_never_answers_fails_at_the_time_limit() {
     let model = Scripted::new([drafts([sound_item()]).set_delay(Duration::from_secs(60))]);
     let sandbox = workspace();
-    sandbox.write("dudufu.toml", model.playing(&["executor"]) + "timeout_seconds = 1");
+    sandbox.write("dudufu.toml", model.playing(&["executor"]) + "timeout = '1s'");
     let archive = finish(unattended(&sandbox), "").exits(1).json();
-    assert!(archive["failure"].as_str().unwrap().contains("timeout_seconds = 1"));
+    assert!(archive["failure"].as_str().unwrap().contains("timeout = 1s"));
 }
 
 #[cfg(unix)]
@@ -107,7 +107,7 @@ echo "$DUDUFU_STAGE_KEY" > "$here/key"; echo "$@" > "$here/arguments"
 for _ in $(seq 300); do sleep 0.1; done
 "#;
     std::fs::set_permissions(sandbox.write("agent", script), PermissionsExt::from_mode(0o700)).unwrap();
-    let agent = "[agents.c]\nkind = \"claude-code\"\ncommand = \"./agent\"\ntimeout_seconds = 2";
+    let agent = "[agents.c]\nkind = \"claude-code\"\ncommand = \"./agent\"\ntimeout = '2s'";
     sandbox.write("dudufu.toml", format!("[roles]\nresearcher = \"c\"\n{agent}"));
     assert_eq!(finish(unattended(&sandbox), "").exits(1).json()["status"], "failed");
     let read = |name| std::fs::read_to_string(sandbox.path().join(name));

@@ -13,9 +13,8 @@ use tokio::task::JoinSet;
 
 use super::start::Arguments;
 use super::terminal::{read_line, spinner};
-use crate::commands::gate::show::table;
 use crate::context::Context;
-use crate::output::{self, Exit, notice};
+use crate::output::{self, Exit, notice, table};
 use crate::wiring;
 
 const IDLE_WAIT: Duration = Duration::from_millis(250);
