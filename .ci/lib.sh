@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installers shared by the scripts in .ci/steps. Each does nothing when what it installs is there.
+# Shared by the scripts in .ci/steps. Each installer does nothing when what it installs is there.
 
 apt_install() {
   dpkg -s "$@" > /dev/null 2>&1 && return
@@ -31,12 +31,10 @@ node_env() {
   echo "$*" > "$folder/.installed"
 }
 
-# conda_env NAME PACKAGE…: programs from conda-forge in $CI_TOOLS/NAME/bin. Needs micromamba.
-conda_env() {
-  local folder="$CI_TOOLS/$1"
-  shift
-  [ "$(cat "$folder/.installed" 2> /dev/null)" = "$*" ] && return
-  rm -rf "$folder"
-  micromamba create -q -y -p "$folder" -c conda-forge "$@" > /dev/null
-  echo "$*" > "$folder/.installed"
+free_port() {
+  python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])'
+}
+
+wait_for() {
+  curl --silent --show-error --output /dev/null --retry 30 --retry-delay 1 --retry-connrefused "$1" 2>/dev/null
 }

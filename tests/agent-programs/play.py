@@ -82,9 +82,7 @@ def main() -> None:
         folder = Path(scratch)
         env = environment(folder / "home", f"http://127.0.0.1:{server.server_port}")
         kinds = {"claude-code": programs.claude, "codex": programs.codex, "hermes": programs.hermes}
-        agents = [
-            f'[agents.{k}]\nkind = "{k}"\ncommand = "{path}"\ntimeout = "90s"\n' for k, path in kinds.items()
-        ]
+        agents = [f'[agents.{k}]\nkind = "{k}"\ncommand = "{path}"\ntimeout = "90s"\n' for k, path in kinds.items()]
         (folder / "dudufu.toml").write_text('[roles]\npreset = "trio"\n' + "".join(agents))
 
         tasks = {"Audit this account": ["claude-code", "codex", "codex"], "How much did we spend?": ["hermes"]}

@@ -12,14 +12,6 @@ work=$(mktemp -d)
 started=()
 trap 'kill "${started[@]}" 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 
-free_port() {
-  python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])'
-}
-
-wait_for() {
-  curl --silent --show-error --output /dev/null --retry 30 --retry-delay 1 --retry-connrefused "$1" 2>/dev/null
-}
-
 # Serves $work/dudufu.toml, and exports its address as GATE.
 start_gate() {
   local port

@@ -1,0 +1,126 @@
+# shellcheck shell=bash disable=SC2154
+# What the pages take for granted: the reader's files, servers and earlier steps. play.sh sets $page and $shop_port.
+
+REGISTRY=docs/knowledge/googleads/PROJECT_REGISTRY.yaml
+EXPORTS=$ROOT/tests/cases/exports
+
+set_the_stage() {
+  cp "$EXPORTS/search-terms-us.csv" "Search terms report.csv"
+  cp "$EXPORTS/search-terms-us.csv" 搜索字词报告.csv
+  case $page in
+    */serve-an-api.md)
+      copy_shop examples/shop
+      sed '/x-agent-capability/s/x-/x-not-/' examples/shop/shop.yaml > examples/shop/api.yaml ;;
+    */identity.md | */keeping-data.md | */audit-log.md | */calls.md)
+      shop_with_calls ;;
+    */write-guidance.md | */lint.md | */contracts.md)
+      copy_shop .
+      git init --quiet --initial-branch main && git add shop.yaml
+      git -c user.name=test -c user.email=test@example.com commit --quiet --message Shop
+      "$DUDUFU" annotate shop.yaml | tee old.acc.yaml > shop.acc.yaml
+      first_block json > queries.jsonl ;;
+    */drafts.md)
+      first_block json > draft.json
+      printf 'Campaign,Cost\nBrand,120\nGeneric,480\n' > campaigns.csv
+      echo "This year the median click in retail costs 1.37 dollars." > benchmarks.md ;;
+    */console.md)
+      be_an_approver ;;
+    */reports.md)
+      "$DUDUFU" demo ;;
+    */connect-google-ads.md | */many-accounts.md | */manage-an-account.md)
+      practice_account harbour
+      ln -s . practice ;;
+    */launch.md)
+      practice_account acme ;;
+    */apply-and-undo.md)
+      practice_account harbour
+      "$DUDUFU" run "Audit this account" --project harbour --yes ;;
+  esac
+}
+
+# What a page says in words to do before a command.
+between_the_lines() {
+  case $1 in
+    "store restore"*) mv .dudufu .dudufu-old ;;
+    "approvals approve ID"* | "approvals deny ID"*) refund 120 ;;
+    "approvals settle ID"*) refund 5 ;;
+    "apply last --only"*) applied_run=$("$DUDUFU" runs list --json | jq -r '.[0].id') ;;
+  esac
+}
+
+placeholder() {
+  case $1/$2 in
+    keys*/ID) "$DUDUFU" keys list --json | jq -r '.keys[0].id' ;;
+    */RUN) echo "$applied_run" ;;
+    *) "$DUDUFU" approvals list --json | jq -r '.approvals[0].id' ;;
+  esac
+}
+
+exit_status() {
+  case $1 in
+    apply*--list* | apply*--editor-csv*) echo 0 ;;
+    apply* | undo*) echo 3 ;;
+    "ads check-copy"*FREE*) echo 1 ;;
+    console* | worker) echo 124 ;;
+    *) echo 0 ;;
+  esac
+}
+
+check_the_outcome() {
+  case $page in
+    */serve-an-api.md) "$DUDUFU" audit export --tool create_refund --status "done" | jq -es 'length == 2' ;;
+  esac
+}
+
+first_block() {
+  sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`\$/q;/^\`\`\`/d;p}" "$ROOT/$page"
+}
+
+# A reader at a terminal needs no key.
+be_an_approver() {
+  DUDUFU_APPROVER_KEY=$("$DUDUFU" keys create --approver --subject grace)
+  export DUDUFU_APPROVER_KEY
+}
+
+start_mock() {
+  python3 "$ROOT/tests/docs/mock.py" "$shop_port" &
+  wait_for "http://127.0.0.1:$shop_port/search"
+}
+
+copy_shop() {
+  mkdir -p "$1"
+  cp "$ROOT"/examples/shop/*.* "$1"
+  sed -i "s/:9000/:$shop_port/" "$1/shop.yaml"
+}
+
+shop_with_calls() {
+  copy_shop .
+  start_mock
+  be_an_approver
+  agent_key=$("$DUDUFU" keys create --route support --subject ada)
+  refund 200
+}
+
+# Over 100 it is held. The mock loses the reply to a smaller one, whose outcome is then unknown.
+refund() {
+  local arguments="{\"order_id\": $RANDOM, \"amount\": $1, \"reason\": \"Broken\"}"
+  "$DUDUFU" call create_refund "$arguments" --route support --key "$agent_key" || [ $? -ne 2 ]
+}
+
+# The fake Google Ads account, signed in to, as the project $1. Its site is the mock, so that nothing leaves this machine.
+practice_account() {
+  local serving
+  exec {serving}< <(exec "$FAKE_ADS" .)
+  # shellcheck disable=SC2064
+  trap "kill $!; jobs -p | xargs -r kill; wait" EXIT
+  read -ru "$serving"
+  start_mock
+  be_an_approver
+  "$DUDUFU" ads login sign-in.json
+  printf '[search]\nprovider = "searxng"\nbase_url = "http://127.0.0.1:%s"\n' "$shop_port" >> dudufu.toml
+  sed -i "s/harbour:/$1:/; s|https://harbour.example|http://127.0.0.1:$shop_port|" "$REGISTRY"
+  echo "    services: [تصليح سباكة, 水道修理]" >> "$REGISTRY"
+  cp exports/* .
+  cp "$EXPORTS/keyword-ideas-utf16.csv" "Keyword Stats.csv"
+  tee ads.csv < "$EXPORTS/ads.csv" > "Ad report.csv"
+}
