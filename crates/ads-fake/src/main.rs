@@ -1,4 +1,5 @@
 //! A practice account: `cargo run -p dudufu-ads-fake -- FOLDER [CURRENCY]` serves it, and sets up a workspace for it.
+//! The variable `PORT` moves it to another port, and 0 to any that is free.
 
 use std::io::Write;
 use std::path::Path;
@@ -6,13 +7,15 @@ use std::{env, fs, io};
 
 use dudufu_ads_fake::{ACCOUNT, Fake};
 
-const PORT: u16 = 8826;
+const DEFAULT_PORT: u16 = 8826;
 
 fn main() -> io::Result<()> {
     let mut arguments = env::args().skip(1);
     let folder = arguments.next().ok_or_else(|| io::Error::other("usage: dudufu-ads-fake FOLDER [CURRENCY]"))?;
     let currency = arguments.next().unwrap_or_else(|| "USD".to_owned());
-    let fake = Fake::start(PORT, &currency, None)?;
+    let port = env::var("PORT").map_or(Ok(DEFAULT_PORT), |port| port.parse());
+    let fake =
+        Fake::start(port.map_err(|_| io::Error::other("PORT is not a number from 0 to 65535"))?, &currency, None)?;
     let registry = format!(
         "projects:\n  harbour:\n    account_id: \"{ACCOUNT}\"\n    site: https://harbour.example\n    currency: {currency}\n    \
          brand_names: [harbour]\n    sells: [plumbing, boiler repair]\n"

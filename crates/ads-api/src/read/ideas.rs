@@ -1,6 +1,7 @@
 //! Keyword Planner.
 
 use dudufu_ads::change::Location;
+use dudufu_ads::launch::language_constants;
 use dudufu_ads::table::{Kind, col};
 use dudufu_evidence::Source;
 use itertools::Itertools;
@@ -14,21 +15,6 @@ use crate::row::Row;
 
 const MAX_IDEAS: usize = 1000;
 
-/// Google's language constants.
-const LANGUAGES: [(&str, u32); 11] = [
-    ("en", 1000),
-    ("de", 1001),
-    ("fr", 1002),
-    ("es", 1003),
-    ("it", 1004),
-    ("ja", 1005),
-    ("nl", 1010),
-    ("ko", 1012),
-    ("pt", 1014),
-    ("zh", 1017),
-    ("ar", 1019),
-];
-
 const COLUMNS: [(&str, &str); 5] = [
     (col::KEYWORD, "text"),
     (col::MONTHLY_SEARCHES, "keyword_idea_metrics.avg_monthly_searches"),
@@ -39,8 +25,8 @@ const COLUMNS: [(&str, &str); 5] = [
 
 impl Account<'_> {
     pub async fn ideas(&self, seeds: &[String], language: &str, locations: &[Location]) -> Result<Source, Error> {
-        let (_, constant) = LANGUAGES.iter().find(|(code, _)| *code == language).ok_or_else(|| {
-            Error::Invalid(format!("`language` is one of {}", LANGUAGES.iter().map(|(code, _)| code).join(", ")))
+        let (_, constant) = language_constants().find(|(code, _)| *code == language).ok_or_else(|| {
+            Error::Invalid(format!("`language` is one of {}", language_constants().map(|(code, _)| code).join(", ")))
         })?;
         let request = json!({
             "language": format!("languageConstants/{constant}"),

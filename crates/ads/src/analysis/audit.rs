@@ -5,13 +5,13 @@ use dudufu_text::say;
 use itertools::Itertools;
 
 use super::brief::Brief;
-use super::checks::Check;
+use super::checks::{self, Check};
 use super::data::{Account, Part};
 use super::finding::{Finding, Place};
 use super::needs::Needs;
 use super::output::{self, Entry, Output};
 use super::pacing::{self, Pace};
-use super::{Words, explain, overview};
+use super::{Words, details, explain, overview};
 use crate::table::Kind;
 
 pub enum Inquiry {
@@ -52,7 +52,7 @@ struct Notes<'n, 'a> {
 
 impl<'a> Notes<'_, 'a> {
     /// A finding whose changes the owner has all declined, or made, is not brought up again.
-    fn add(&mut self, check: Option<&'static str>, findings: impl IntoIterator<Item = Finding<'a>>) {
+    fn add(&mut self, check: Option<&'static Check>, findings: impl IntoIterator<Item = Finding<'a>>) {
         let (account, spend) = (self.account, self.account.spend());
         for mut finding in findings {
             let had_changes = !finding.changes.is_empty();
@@ -63,12 +63,12 @@ impl<'a> Notes<'_, 'a> {
         }
     }
 
-    fn attempt(&mut self, check: Option<&'static str>, title: Words, outcome: Result<Vec<Finding<'a>>, Needs>) {
+    fn attempt(&mut self, check: Option<&'static Check>, title: Words, outcome: Result<Vec<Finding<'a>>, Needs>) {
         let lang = self.account.brief.lang;
         match outcome {
             Ok(findings) => self.add(check, findings),
             Err(Needs((en, zh))) => self.gaps.push(Gap {
-                check: check.map(str::to_owned),
+                check: check.map(|check| check.id.to_owned()),
                 text: lang.pick(title.0, title.1).to_owned(),
                 needs: say!(lang, "Add {en} to check", "补充{zh}后可检查"),
             }),
@@ -79,13 +79,16 @@ impl<'a> Notes<'_, 'a> {
         let account = self.account;
         self.add(None, overview::glance(account));
         for check in checks {
-            self.attempt(Some(check.id), check.title, (check.run)(account));
+            self.attempt(Some(check), check.title, (check.run)(account));
+        }
+        if tests_terms {
+            self.add(None, overview::unlisted(account));
         }
         let any_proven = self.entries.iter().any(|entry| entry.finding.place == Place::Proven);
         let coverage = overview::coverage(checks.len() - self.gaps.len(), checks.len());
         self.add(None, [if tests_terms { overview::verdict(coverage, account, any_proven) } else { coverage }]);
         if in_full {
-            self.add(None, overview::questions(account).into_iter().chain(overview::details(account)));
+            self.add(None, overview::questions(account).into_iter().chain(details::details(account)));
         }
     }
 
@@ -108,7 +111,8 @@ impl<'a> Notes<'_, 'a> {
 
     fn pace(&mut self) {
         let pace = Pace::new(self.account).map(|pace| vec![pace.finding(Place::Verdict)]);
-        self.attempt(Some("B4"), ("The month's spend against its plan", "当月花费与计划的对比"), pace);
+        let check = checks::all().into_iter().find(|check| check.id == "B4");
+        self.attempt(check, ("The month's spend against its plan", "当月花费与计划的对比"), pace);
         self.attempt(
             None,
             ("Moving budget between campaigns", "在广告系列之间调配预算"),

@@ -11,6 +11,8 @@
 //! | `{share}` | Their percentage of the amount given to `of_total` |
 //! | `{spent}`, `{outcome}`, `{stake}` | Phrases made of these, to suit what is known |
 //! | The same with a prefix, as in `{rest_cpa}` | The rows given to `rows_as("rest_", …)` |
+//!
+//! Each number and prefix needs a line in `output/labels.toml`, which tells a reader who opens the figure what it is.
 
 use dudufu_evidence::Show;
 use indexmap::IndexMap;
@@ -21,9 +23,13 @@ use super::compare::Comparison;
 use super::data::{Entity, Group, Metrics};
 use super::output::Behind;
 use crate::change::Change;
+use crate::table::col;
 
 /// How many names a sentence lists. Its rows have the rest.
 const EXAMPLES: usize = 3;
+
+/// The placeholders that name what a finding is about.
+const SUBJECTS: [&str; 4] = ["subject", "ad_group", "campaign", "negative"];
 
 pub const P_VALUE: &str = "p_value";
 
@@ -120,12 +126,18 @@ impl<'a> Finding<'a> {
         self
     }
 
-    /// Adds the cells for cost, clicks, conversions and cost per conversion.
-    pub fn metric_cells(self) -> Self {
-        self.cell(("Cost", "费用"), "{cost}")
-            .cell(("Clicks", "点击"), "{clicks}")
-            .cell(("Conv.", "转化"), "{conversions}")
-            .cell(("Cost / conv.", "每次转化费用"), "{cpa}")
+    /// Adds the cells for cost, clicks, conversions and cost per conversion, where the rows given before have them.
+    pub fn metric_cells(mut self) -> Self {
+        let cells = [
+            (col::COST, ("Cost", "费用"), "{cost}"),
+            (col::CLICKS, ("Clicks", "点击"), "{clicks}"),
+            (col::CONVERSIONS, ("Conv.", "转化"), "{conversions}"),
+            (col::CONVERSIONS, ("Cost / conv.", "每次转化费用"), "{cpa}"),
+        ];
+        let row = self.behind.get("").and_then(|behind| behind.listed.first().copied());
+        let known = cells.into_iter().filter(|(column, ..)| row.is_none_or(|row| row.part.has(column)));
+        self.cells.extend(known.map(|(_, heading, text)| (heading, (text, text))));
+        self
     }
 
     pub fn under(self, en: &'static str, zh: &'static str) -> Self {
@@ -153,7 +165,6 @@ impl<'a> Finding<'a> {
         self
     }
 
-    /// The first name given is the finding's subject.
     pub fn name(self, placeholder: &'static str, text: impl ToString) -> Self {
         self.value(placeholder, Value::Text(text.to_string()))
     }
@@ -243,11 +254,11 @@ impl<'a> Finding<'a> {
         self.behind.get("").map(|behind| behind.metrics).unwrap_or_default()
     }
 
+    /// The one thing that it is about, if it is not about many.
     pub fn subject(&self) -> &str {
-        let mut names = self.values.values().filter_map(|value| match value {
-            Value::Text(text) => Some(text.as_str()),
-            Value::Number(..) => None,
-        });
-        names.next().unwrap_or_default()
+        match SUBJECTS.iter().find_map(|name| self.values.get(*name)) {
+            Some(Value::Text(text)) => text,
+            _ => "",
+        }
     }
 }

@@ -8,9 +8,11 @@ pub(crate) mod brief;
 mod checks;
 mod compare;
 mod data;
+mod details;
 mod explain;
 mod finding;
 mod guard;
+mod listed;
 mod needs;
 mod output;
 mod overview;
@@ -40,7 +42,7 @@ use crate::table::{Kind, col};
 type Words = (&'static str, &'static str);
 
 pub(crate) fn has_account_data<'s>(sources: impl IntoIterator<Item = &'s dudufu_evidence::Source>) -> bool {
-    let mut kinds = sources.into_iter().filter_map(|source| Kind::named(source.about.kind.as_deref()?));
+    let mut kinds = sources.into_iter().filter_map(Kind::of);
     kinds.any(|kind| !matches!(kind, Kind::KeywordIdeas | Kind::Totals))
 }
 

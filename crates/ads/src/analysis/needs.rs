@@ -42,7 +42,7 @@ impl Needs {
             Kind::Negatives => ("the Negative keywords report", "否定关键字报告"),
             Kind::Campaigns => ("the Campaigns report", "广告系列报告"),
             Kind::Ads => ("the Ads report", "广告报告"),
-            Kind::ConversionActions => ("The Conversion actions report or API access", "转化操作报告或 API 访问权限"),
+            Kind::ConversionActions => ("the Conversion actions report or API access", "转化操作报告或 API 访问权限"),
             Kind::ChangeHistory => ("the Change history report or API access", "更改历史记录报告或 API 访问权限"),
             Kind::Account => return Self::API,
             _ => return Self::SETTINGS,

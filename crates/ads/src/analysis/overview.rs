@@ -2,20 +2,14 @@
 
 use dudufu_evidence::Show;
 use itertools::Itertools;
-use jiff::ToSpan;
 
 use super::Words;
-use super::checks::top;
-use super::data::{Account, Group, LAG_DAYS, Report, Row, group_by, place_label};
+use super::checks::spaced;
+use super::data::{Account, LAG_DAYS, Peers, Report};
 use super::finding::{Finding, Place};
+use super::listed::Listed;
 use super::output::Behind;
-use super::stats;
 use crate::table::{Kind, col};
-
-const BARS: usize = 6;
-const DETAIL_ROWS: usize = 8;
-const FEW: usize = 12;
-const WEEKS: usize = 13;
 
 pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     let Ok(pooled) = account.overall() else { return Vec::new() };
@@ -36,115 +30,63 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         behind.total(col::CONVERSIONS).map(|_| tile(("Conversions", "转化次数"), "{conversions}")),
         behind.metrics.converts().then(|| tile(("Cost per conversion", "每次转化费用"), "{cpa}")),
     ];
-    let is_owners = account.owners(account.brief.target_cpa).is_some();
-    let is_by_type = !is_owners && !is_terms && account.peers(pooled).len() > 1;
-    let benchmark = benchmark(account).map(|target| {
-        Finding::new(Place::Glance)
-            .money("target", target)
-            .says_if(
-                is_owners,
+    let tiles = tiles.into_iter().flatten().filter(|_| behind.total(col::COST).is_some());
+    tiles.chain(benchmarks(account).iter().map(|it| it.finding(account))).collect()
+}
+
+/// What the account as a whole is compared with.
+struct Benchmark<'a> {
+    /// Empty if it holds for all campaigns.
+    campaign_type: &'a str,
+    target: f64,
+    leaves_out_brand: bool,
+}
+
+/// That of the costliest campaign comes first.
+fn benchmarks<'a>(account: &Account<'a>) -> Vec<Benchmark<'a>> {
+    let Some(report) = account.overall().ok().filter(|report| account.trust(report).is_ok()) else { return Vec::new() };
+    if report.is_of(Kind::SearchTerms)
+        && let Ok((terms, baseline)) = account.baseline()
+    {
+        let leaves_out_brand = terms.all.iter().any(|term| term.is_brand);
+        return vec![Benchmark { campaign_type: "", target: baseline.comparison.target, leaves_out_brand }];
+    }
+    let benchmark = |peers: Peers<'a>| Benchmark {
+        campaign_type: peers.campaign_type,
+        target: peers.target,
+        leaves_out_brand: peers.target != peers.metrics().cpa(),
+    };
+    account.peers(report).into_iter().filter(|peers| peers.target.is_finite()).map(benchmark).collect()
+}
+
+impl Benchmark<'_> {
+    fn finding<'a>(&self, account: &Account) -> Finding<'a> {
+        let is_average = account.target_cpa().is_none();
+        let (en, zh) = match self.campaign_type {
+            _ if !is_average => (
                 "The benchmark below is your target, {target} a conversion.",
                 "下文的基准是你的目标：每次转化 {target}。",
-            )
-            .says_if(
-                is_by_type,
-                "Your own average outside the brand is about {target} a conversion. Below, each campaign's benchmark is the average of its own type.",
-                "你自己的非品牌平均值为每次转化约 {target}。下文中，各广告系列的基准是其同类型广告系列的平均值。",
-            )
-            .says_if(
-                !is_owners && !is_by_type,
-                "The benchmark below is your own average outside the brand, about {target} a conversion.",
-                "下文的基准是你自己的非品牌平均值：每次转化约 {target}。",
-            )
-    });
-    tiles.into_iter().flatten().filter(|_| behind.total(col::COST).is_some()).chain(benchmark).collect()
-}
-
-fn benchmark(account: &Account) -> Option<f64> {
-    let report = account.overall().ok().filter(|report| account.trust(report).is_ok())?;
-    Some(account.target(report, account.campaigns().ok()?.iter().map(|(&name, rows)| (name, rows.metrics))))
-}
-
-/// Where the money goes, what it brings, and how sure that is.
-pub fn details<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
-    let row = |heading: Words, name: &str, rows: &Group<'a>| {
-        Finding::new(Place::Detail).name("subject", name).rows(rows).cell(heading, "{subject}")
-    };
-    let mut findings = Vec::new();
-    if let Some(campaigns) = account.campaigns().ok().filter(|campaigns| campaigns.len() > 1) {
-        let spending = campaigns.iter().filter(|(_, rows)| rows.metrics.cost > 0.0).take(BARS);
-        let bars =
-            spending.map(|(name, rows)| row(("Campaign", "广告系列"), name, rows).metric_cells().shown_as(Show::Bars));
-        findings.extend(bars.map(|bar| bar.under("Where does the money go?", "钱花在了哪里？")));
+            ),
+            "" => (
+                "The benchmark below is your own average, about {target} a conversion.",
+                "下文的基准是你自己的平均值：每次转化约 {target}。",
+            ),
+            _ => (
+                "The benchmark of your {subject} campaigns is their own average, about {target} a conversion.",
+                "{subject} 类型广告系列的基准是其自身的平均值：每次转化约 {target}。",
+            ),
+        };
+        Finding::new(Place::Glance)
+            .name("subject", spaced(self.campaign_type))
+            .money("target", self.target)
+            .says(en, zh)
+            .says_if(is_average && self.leaves_out_brand, "That leaves out the brand.", "其中不含品牌部分。")
     }
-    if let Some(groups) = account.ad_groups().ok().filter(|groups| groups.len() > 2) {
-        for (&(campaign, name), rows) in groups.iter().filter(|(_, rows)| rows.metrics.cost > 0.0).take(DETAIL_ROWS) {
-            let has_results = account.ad_group_report().is_ok_and(|report| report.has(col::CONVERSIONS));
-            let point =
-                row(("Ad group", "广告组"), &place_label(campaign, name), rows).cell(("Cost", "费用"), "{cost}");
-            let point = point.cell(("Conv.", "转化"), "{conversions}").cell(("Cost / conv.", "每次转化费用"), "{cpa}");
-            let point = point.under("Do the costliest ad groups pay off?", "花费最多的广告组是否值得？");
-            findings.extend(has_results.then(|| point.shown_as(Show::Scatter)));
-        }
-    }
-    if let Ok(terms) = account.terms() {
-        let costliest =
-            top(terms.all.iter().filter(|term| term.metrics.cost > 0.0), DETAIL_ROWS, |term| term.metrics.cost);
-        let rows =
-            costliest.into_iter().map(|term| row(("Search", "搜索字词"), terms.text(term), &terms.group([term])));
-        findings
-            .extend(rows.map(|row| row.metric_cells().under("Which searches cost the most?", "哪些搜索花费最多？")));
-        // So few can be read one by one, and only the owner knows a rival's name.
-        let converting = terms.generic().filter(|term| term.metrics.converts()).take(FEW + 1).collect_vec();
-        let rows = converting.iter().filter(|_| converting.len() <= FEW && terms.all.len() > 2 * FEW).map(|&term| {
-            row(("Search", "搜索字词"), terms.text(term), &terms.group([term])).metric_cells().under(
-                "Which searches converted? A search for a rival may not be a lead for you",
-                "哪些搜索有转化？搜索竞争对手的人未必是你的线索",
-            )
-        });
-        findings.extend(rows);
-    }
-    findings.into_iter().chain(match_types(account)).chain(trend(account)).collect()
 }
 
-fn match_types<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
-    let groups = account.match_types().into_iter().flatten();
-    let groups = groups.filter(|(name, rows)| !name.is_empty() && rows.metrics.rate().is_some_and(|rate| rate <= 1.0));
-    let row = |(name, rows): (&&str, &Group<'a>)| {
-        let (low, high) = stats::rate_interval(rows.metrics.conversions, rows.metrics.clicks);
-        Finding::new(Place::Detail)
-            .name("subject", name.replace("_variant", " (close variant)").replace('_', " "))
-            .rows(rows)
-            .percent("low", 100.0 * low)
-            .percent("high", 100.0 * high)
-            .under("Which match types convert, and how sure is that?", "各匹配类型的转化率及其不确定范围")
-            .cell(("Match type", "匹配类型"), "{subject}")
-            .cell(("Conv. rate", "转化率"), "{rate}%")
-            .cell(("At least", "下限"), "{low}%")
-            .cell(("At most", "上限"), "{high}%")
-            .cell(("Cost / conv.", "每次转化费用"), "{cpa}")
-            .shown_as(Show::Interval)
-    };
-    Some(groups.map(row).collect_vec()).filter(|rows| rows.len() > 1).unwrap_or_default()
-}
-
-fn trend<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
-    let Some((daily, period)) = account.daily().ok().and_then(|daily| Some((daily, daily.period()?))) else {
-        return Vec::new();
-    };
-    // Weeks count back from the last day, so that each is whole.
-    let week = |row: Row| {
-        let weeks_back = period.end.duration_since(row.date()?).as_hours() / (7 * 24);
-        period.end.checked_sub((7 * weeks_back + 6).days()).ok().filter(|&start| start >= period.start)
-    };
-    let weeks = group_by(daily.all.iter(), week).into_iter().filter_map(|(start, rows)| Some((start?, rows)));
-    let weeks = weeks.sorted_by_key(|(start, _)| *start).tail(WEEKS).collect_vec();
-    let row = |(start, rows): &(_, Group<'a>)| {
-        let week =
-            Finding::new(Place::Detail).name("subject", start).rows(rows).cell(("Week of", "周起始日"), "{subject}");
-        week.metric_cells().under("How has spend moved?", "花费如何变化？").shown_as(Show::Trend)
-    };
-    weeks.iter().filter(|_| weeks.len() > 2).map(row).collect()
+/// The spend outside the listed search terms, where it is too little for the check that reports it.
+pub fn unlisted<'a>(account: &Account<'a>) -> Option<Finding<'a>> {
+    Listed::new(account).ok().filter(|listed| !listed.is_small() && !listed.is_all()).map(|listed| listed.finding())
 }
 
 pub fn coverage<'a>(checked: usize, asked: usize) -> Finding<'a> {
@@ -177,8 +119,8 @@ pub fn verdict<'a>(finding: Finding<'a>, account: &Account<'a>, any_proven: bool
                 )
                 .says_if(
                     baseline.usual.clicks > 0.0 && by_chance > barren / 2.0,
-                    "Terms without a conversion took {barren}% of the non-brand spend, and chance alone would give {by_chance}%: having none is not in itself a reason to block a term.",
-                    "没有转化的字词占非品牌花费的 {barren}%，而仅凭偶然也会有 {by_chance}%，因此没有转化本身并不是屏蔽的理由。",
+                    "Terms without a conversion took {barren}% of the spend that was tested, and chance alone would give {by_chance}%: having none is not in itself a reason to block a term.",
+                    "没有转化的字词占受检花费的 {barren}%，而仅凭偶然也会有 {by_chance}%，因此没有转化本身并不是屏蔽的理由。",
                 )
         }
         Err(_) if account.overall().is_ok_and(|report| !report.has(col::CONVERSIONS)) => finding
@@ -203,8 +145,9 @@ pub fn verdict<'a>(finding: Finding<'a>, account: &Account<'a>, any_proven: bool
 /// What only the owner can know.
 pub fn questions<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     let question = || Finding::new(Place::Question);
-    let target = benchmark(account).filter(|_| account.owners(account.brief.target_cpa).is_none()).map(|average| {
-        question().money("target", average).stake(account.spend()).says(
+    let main = benchmarks(account).into_iter().next().filter(|_| account.target_cpa().is_none());
+    let target = main.map(|average| {
+        question().money("target", average.target).stake(account.spend()).says(
             "What may a conversion cost? Your own average of {target} says nothing about profit. Type target_cpa=AMOUNT at a pause to be judged against your target.",
             "每次转化最多可以花多少？你自己的平均值 {target} 并不反映盈亏。暂停时输入 target_cpa=金额，即可按你的目标评判。",
         )
@@ -218,7 +161,7 @@ pub fn questions<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
     });
     let offer = terms.filter(|_| account.brief.project.does_not_sell.is_empty()).map(|terms| {
         question().count("terms", terms.all.len() as f64).says(
-            "Which products or places do you not serve? List them under does_not_sell in the project registry, and the next audit will look for them among these {terms} searches.",
+            "Which products or places do you not serve? List them under does_not_sell in the project registry, and the next audit will look for them in the searches that you paid for ({terms} here).",
             "哪些产品或地区不在你的经营范围内？将其写入项目登记表的 does_not_sell，即可据此检查已付费的搜索字词（{terms} 个）。",
         )
     });
@@ -241,7 +184,7 @@ pub fn notes<'a>(account: &Account<'a>, is_one_currency: bool, tested_terms: boo
         .partition(|part| part.has(col::DATE));
     let terms = account.report(Kind::SearchTerms).ok().filter(|terms| {
         tested_terms
-            && terms.all.metrics.cost > 0.0
+            && account.baseline().is_ok()
             && (terms.parts.len() > 1 || !account.overall().is_ok_and(|all| std::ptr::eq(all, *terms)))
     });
     let notes = [

@@ -3,7 +3,7 @@
 use dudufu_evidence::Decimal;
 use itertools::Itertools;
 
-use super::checks::{Budget, MAX_STEP, STARVED};
+use super::checks::{Budget, MAX_STEP, MIN_CONVERSIONS, STARVED};
 use super::compare::COSTLY;
 use super::data::{Account, Entity, Group, Peers, Period};
 use super::finding::{Finding, Place};
@@ -26,6 +26,8 @@ const PLAN: Needs = Needs((
 
 pub struct Pace<'a> {
     rows: Group<'a>,
+    /// What the campaigns that still run have spent of it.
+    running: f64,
     period: Period,
     plan: f64,
     is_owners_plan: bool,
@@ -40,10 +42,16 @@ impl<'a> Pace<'a> {
         let covered = report.period().ok_or(Needs::DAYS)?;
         let period = Period { start: covered.end.first_of_month(), end: covered.end };
         require(covered.start == period.start || (covered.start < period.start && report.has(col::DATE)), Needs::DAYS)?;
-        let rows = report.all.iter().filter(|row| row.date().is_none_or(|date| period.includes(date))).collect();
+        let rows: Group = report.all.iter().filter(|row| row.date().is_none_or(|date| period.includes(date))).collect();
         let owners = account.owners(account.brief.monthly_budget).filter(|_| account.brief.campaign.is_none());
         let plan = owners.or_else(|| Some(daily_budgets(account)? * BUDGETS_A_MONTH)).ok_or(PLAN)?;
-        Ok(Self { rows, period, plan, is_owners_plan: owners.is_some() })
+        Ok(Self {
+            running: account.running(rows.iter()).metrics.cost,
+            rows,
+            period,
+            plan,
+            is_owners_plan: owners.is_some(),
+        })
     }
 
     fn days_gone(&self) -> f64 {
@@ -55,7 +63,7 @@ impl<'a> Pace<'a> {
     }
 
     fn projected(&self) -> f64 {
-        self.rows.metrics.cost * (1.0 + self.days_left() / self.days_gone())
+        self.rows.metrics.cost + self.running * self.days_left() / self.days_gone()
     }
 
     pub fn is_off(&self) -> bool {
@@ -86,6 +94,11 @@ impl<'a> Pace<'a> {
                 !self.is_owners_plan,
                 "At this pace the month ends at {projected}, {of_plan}% of the {plan} that the daily budgets allow.",
                 "照此进度，当月将花费 {projected}，为每日预算所允许的 {plan} 的 {of_plan}%。",
+            )
+            .says_if(
+                self.running < self.rows.metrics.cost && self.days_left() > 0.0,
+                "That counts on no more spend from what is paused.",
+                "其中假定已暂停的部分不再产生花费。",
             )
             .says_if(
                 left > 0.0 && self.days_left() > 0.0,
@@ -121,7 +134,8 @@ fn daily_budgets(account: &Account) -> Option<f64> {
 pub fn reallocate<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> {
     let campaigns = account.enabled_with(Kind::Campaigns, col::BUDGET, Needs::CAMPAIGN_COLUMNS)?;
     let report = account.measured(Kind::Campaigns)?;
-    let plans = account.peers(report).into_iter().map(|peers| move_among(account, &campaigns, &peers, report.days()));
+    let measurable = account.peers(report).into_iter().filter(|peers| peers.target.is_finite());
+    let plans = measurable.map(|peers| move_among(account, &campaigns, &peers, report.days()));
     let (moves, refusals): (Vec<_>, Vec<_>) = plans.partition(|plan| plan.iter().any(|it| !it.changes.is_empty()));
     let shown = usize::from(moves.is_empty());
     Ok(moves.into_iter().chain(refusals.into_iter().take(shown)).flatten().collect())
@@ -137,7 +151,7 @@ fn move_among<'a>(
     let budgets = enabled
         .iter()
         .copied()
-        .filter(|it| it.can_serve() && peers.campaigns.contains_key(it.campaign()))
+        .filter(|it| it.can_serve() && peers.holds(it.campaign()))
         .filter_map(Budget::of)
         .sorted_by(|a, b| a.campaign.metrics().cpa().total_cmp(&b.campaign.metrics().cpa()));
     let budgets = budgets.collect_vec();
@@ -147,7 +161,8 @@ fn move_among<'a>(
             days.is_some_and(|days| Some(it.campaign.metrics().cost / days / 0.9) >= it.campaign.number(col::BUDGET))
         }
     };
-    let is_good = |it: &Budget| it.campaign.metrics().conversions >= 3.0 && it.campaign.metrics().cpa() <= target;
+    let is_good =
+        |it: &Budget| it.campaign.metrics().conversions >= MIN_CONVERSIONS && it.campaign.metrics().cpa() <= target;
     let is_costly =
         |it: &Budget| it.campaign.metrics().cpa() > COSTLY * target && it.campaign.metrics().cost >= 2.0 * target;
     let room = |budget: Budget<'_, 'a>, percent| {

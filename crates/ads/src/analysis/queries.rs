@@ -42,6 +42,7 @@ impl Order {
     fn score(self, metrics: Metrics, comparison: Comparison) -> f64 {
         match self {
             Self::Waste => comparison.waste(metrics),
+            Self::Gain if comparison.target.is_infinite() => 0.0,
             Self::Gain => metrics.conversions * comparison.target - metrics.cost,
             Self::Cost => metrics.cost,
         }
@@ -63,7 +64,7 @@ pub fn themes(accounts: &[Account], phrases: &[String], order: Order, limit: usi
             tested(&mut grid, account, &terms.group(members), comparison);
         }
     }
-    Ok(grid.finish()?)
+    finish(grid, accounts)
 }
 
 pub fn groups(
@@ -79,15 +80,23 @@ pub fn groups(
         let report = kind.map_or(Ok(&split), |kind| account.report(kind))?;
         require(by.iter().all(|column| report.has(column)), Needs(("a report with these columns", "含这些列的报告")))?;
         account.trust(report)?;
-        let target = account.target(report, report.settled().iter().map(|row| (row.campaign(), row.metrics())));
-        let groups = group_by(report.settled().iter(), |row| by.iter().map(|column| row.text(column)).collect_vec());
-        let comparison = Comparison::new(target, groups.values().map(|rows| rows.metrics));
-        for (names, rows) in top(&groups, limit, |(_, rows)| order.score(rows.metrics, comparison)) {
-            by.iter().zip(names).fold(grid.row(), |grid, (column, name)| grid.text(column, *name));
-            tested(&mut grid, account, rows, comparison);
+        let mut ranked = Vec::new();
+        for peers in account.peers(report) {
+            let groups = group_by(peers.rows(), |row| by.iter().map(|column| row.text(column)).collect_vec());
+            let comparison = Comparison::new(peers.target, groups.values().map(|rows| rows.metrics));
+            ranked.extend(groups.into_iter().map(|(names, rows)| (names, rows, peers.campaign_type, comparison)));
+        }
+        let ranked = top(ranked, limit, |(_, rows, _, comparison)| order.score(rows.metrics, *comparison));
+        for (names, rows, campaign_type, comparison) in ranked {
+            by.iter().zip(names).fold(grid.row(), |grid, (column, name)| grid.text(column, name));
+            tested(grid.text(col::CAMPAIGN_TYPE, campaign_type), account, &rows, comparison);
         }
     }
-    Ok(grid.finish()?)
+    finish(grid, accounts)
+}
+
+fn finish(grid: Grid, accounts: &[Account]) -> Result<Table, Error> {
+    Ok(grid.finish(accounts.first().map(|account| account.brief.lang).unwrap_or_default())?)
 }
 
 fn totals(grid: &mut Grid, account: &Account, rows: &Group) {
@@ -134,5 +143,5 @@ pub fn negatives(accounts: &[Account], negatives: &[Negative]) -> Result<Table, 
             totals(&mut grid, account, &rows);
         }
     }
-    Ok(grid.finish()?)
+    finish(grid, accounts)
 }

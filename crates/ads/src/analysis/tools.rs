@@ -116,10 +116,9 @@ fn report(output: Output, not_checked: Vec<Gap>, analysis: Analysis, with_draft:
         let checked = check(&draft, &sources, &run.task);
         let lines =
             draft.items.iter().zip(checked.items).filter(|(item, _)| item.show != Some(dudufu_evidence::Show::Action));
-        let keys = tables.get(FINDINGS).and_then(|source| source.table()?.texts(FINDING));
         let lines = lines.map(|(item, checked)| {
-            // A finding's key begins with its id. A change has no id, and its figures cite its key.
-            let own = keys.and_then(|keys| keys.values().find(|key| key.split(' ').next() == item.id.as_deref()));
+            // A change has no id, and its figures cite its key.
+            let own = item.id.as_ref().and_then(|id| output.keys.get(id)).map(String::as_str);
             let cited = || json!(item.figures.values().find_map(|figure| figure.filter.get(FINDING)));
             let fields = [
                 (FINDING, own.map_or_else(cited, Value::from)),

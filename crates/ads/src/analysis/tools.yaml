@@ -9,7 +9,7 @@ paths:
         Start an audit here. Of the two new sources, the first has a row for each finding, with its names, target and
         p-value; the second has the account rows behind each. Cite either with `"where": {"finding": "…"}`: sum
         `cost`, `clicks` or `conversions` in the second, or take a `value` from the first. Copy the whole `finding`
-        value, such as `T10.1 tents`.
+        value, such as `Themes that beat the average: tents (T10.1)`.
       x-agent-capability:
         version: 1
         enabled: true
@@ -101,7 +101,8 @@ paths:
       operationId: compare_groups
       summary: Test campaigns, ad groups, keywords, devices or other groups against the target
       description: >-
-        Groups the rows of a report by columns. For words inside search terms, use test_themes.
+        Groups the rows of a report by columns. Without a target, each campaign type is tested against its own
+        average. For words inside search terms, use test_themes.
       x-agent-capability:
         version: 1
         enabled: true

@@ -16,6 +16,7 @@ pub struct Vocabulary {
     pub stop_words: Vec<Phrase>,
     brand_names: Vec<Phrase>,
     generic_names: Vec<Phrase>,
+    buying_words: Vec<Phrase>,
     pub company_suffixes: Vec<Phrase>,
     pub intents: Vec<Intent>,
 }
@@ -31,6 +32,10 @@ pub struct Intent {
 }
 
 impl Vocabulary {
+    pub fn could_be_name(&self, phrase: &Phrase) -> bool {
+        !self.buying_words.iter().any(|common| phrase.contains(common) || common.contains(phrase))
+    }
+
     pub fn is_brand_campaign(&self, name: &str) -> bool {
         let name = Phrase::new(name);
         let holds = |words: &[Phrase]| words.iter().any(|word| name.contains(word));

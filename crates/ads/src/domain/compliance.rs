@@ -4,6 +4,7 @@ use dudufu_evidence::{CheckedItem, ItemKind, Span};
 use dudufu_text::{fold, say};
 use dudufu_workflow::triage::Job;
 use dudufu_workflow::{Deliverable, Run};
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use crate::analysis::{self, brand_words, guard};
@@ -44,7 +45,7 @@ pub fn cautions(run: &Run, deliverable: &Deliverable) -> Vec<String> {
 }
 
 fn against_rules(run: &Run, deliverable: &Deliverable) -> impl Iterator<Item = Violation> {
-    let rules = Rules { market: run.market.as_ref(), project: run.project.as_ref(), lang: run.lang };
+    let rules = Rules::of(run);
     let changes = deliverable.changes.iter().filter_map(|change| Change::from_json(change).ok());
     let lines = deliverable.items.iter().flat_map(ad_lines);
     changes
@@ -109,7 +110,7 @@ pub fn settled(run: &Run, deliverable: &Deliverable) -> Vec<String> {
 
 /// Google Ads Editor answers a name that it does not know by creating an enabled campaign.
 fn unknown_campaigns(run: &Run, changes: &[Change]) -> Vec<String> {
-    let mut known = analysis::campaigns(&run.sources);
+    let mut known: HashSet<&str> = analysis::campaigns(&run.sources).into_iter().collect();
     if known.is_empty() {
         return Vec::new();
     }

@@ -55,7 +55,8 @@ pub fn file(changes: &[Value], sources: &Sources, lang: Lang) -> EditorFile {
 #[derive(Default)]
 struct Account<'a> {
     campaigns: HashSet<&'a str>,
-    ad_groups: HashSet<&'a str>,
+    /// Each with its campaign, since many campaigns use the same names.
+    ad_groups: HashSet<(&'a str, &'a str)>,
     /// Where a negative for the whole account goes.
     searched: BTreeSet<&'a str>,
     created: HashSet<&'a str>,
@@ -68,12 +69,14 @@ impl<'a> Account<'a> {
         let mut account = Self::default();
         // A campaign of an earlier period may have been renamed since.
         for source in sources.values().filter(|source| !crate::memory::is_remembered(source)) {
-            let Some((kind, table)) = source.about.kind.as_deref().and_then(Kind::named).zip(source.table()) else {
+            let Some((kind, table)) = Kind::of(source).zip(source.table()) else {
                 continue;
             };
             let names = |column| table.texts(column).into_iter().flat_map(|texts| texts.values());
             account.campaigns.extend(names(col::CAMPAIGN));
-            account.ad_groups.extend(names(col::AD_GROUP));
+            if let Some((campaigns, ad_groups)) = table.texts(col::CAMPAIGN).zip(table.texts(col::AD_GROUP)) {
+                account.ad_groups.extend(campaigns.iter().zip(ad_groups.iter()).dedup());
+            }
             if matches!(kind, Kind::SearchTerms | Kind::Keywords) {
                 account.searched.extend(names(col::CAMPAIGN).filter(|name| !name.is_empty()));
             }
@@ -99,7 +102,7 @@ impl<'a> Account<'a> {
         }
         match change {
             Change::CreateCampaign(campaign) => self.created.extend([campaign.campaign.as_str()]),
-            Change::CreateAdGroup(group) => self.ad_groups.extend([group.ad_group.as_str()]),
+            Change::CreateAdGroup(group) => self.ad_groups.extend([(group.campaign.as_str(), group.ad_group.as_str())]),
             _ => {}
         }
         Ok(rows)
@@ -116,7 +119,7 @@ impl<'a> Account<'a> {
         }
         let has_campaign = creates_campaign || self.campaigns.contains(campaign) || self.created.contains(campaign);
         let has_ad_group = matches!(change, Change::CreateAdGroup(_))
-            || change.ad_group().is_none_or(|ad_group| self.ad_groups.contains(ad_group));
+            || change.ad_group().is_none_or(|ad_group| self.ad_groups.contains(&(campaign, ad_group)));
         if has_campaign && has_ad_group {
             return Ok(());
         }
@@ -192,6 +195,12 @@ mod tests {
         let (lines, file) = written(&changes);
         assert_eq!((lines.len(), file.written, file.notes.len()), (1, 0, 3));
         assert!(file.notes[0].contains("for a command") && file.notes[2].contains("would create one"));
+    }
+
+    #[test]
+    fn an_ad_group_of_another_campaign_is_unknown() {
+        let pause = |ad_group| json!({"kind": "pause_ad_group", "campaign": "Brand", "ad_group": ad_group});
+        assert_eq!(["Name", "Repair"].map(|name| written(&[pause(name)]).1.written), [1, 0]);
     }
 
     #[test]

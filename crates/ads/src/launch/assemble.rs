@@ -6,7 +6,7 @@ use dudufu_workflow::Run;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{CampaignWords, GroupWords, Ideas, Material, Plan, budget, language_name};
+use super::{CampaignWords, GroupWords, Ideas, Material, Plan, budget, language_name, naming};
 use crate::analysis::phrase::{Blocklist, Reach};
 use crate::change::{Bidding, Match};
 use crate::light::gap;
@@ -33,10 +33,9 @@ pub(super) fn draft(run: &Run, material: &Material, plan: &Plan) -> Result<Draft
     let (starts, currency) = (budget::starts(run, &ranges), budget::currency(run, &ranges));
 
     let mut parts = Parts::default();
-    for (position, (words, ideas, range, start)) in itertools::multizip((planned, &ideas, &ranges, starts)).enumerate()
-    {
-        let place = run.market.iter().map(|market| market.name.as_str());
-        let name = ["Search"].into_iter().chain(place).chain([language_name(&words.language, Lang::En)]).join(" - ");
+    let names = naming::names(run, &planned, &principle);
+    let campaigns = itertools::multizip((planned, names, &ideas, &ranges, starts));
+    for (position, (words, name, ideas, range, start)) in campaigns.enumerate() {
         let has_location = run.market.as_ref().is_some_and(|market| !market.locations.is_empty());
         let daily = words.daily_budget.map(|amount| amount.0).or(start);
         let campaign = Campaign {
@@ -45,7 +44,7 @@ pub(super) fn draft(run: &Run, material: &Material, plan: &Plan) -> Result<Draft
             words,
             ideas: ideas.as_ref(),
             id: format!("campaign_{position}"),
-            name: escape(&words.name.clone().unwrap_or(name)),
+            name: escape(&name),
             daily: daily.filter(|_| has_location),
         };
         campaign.write(range.as_ref().map(|range| range.item.clone()), currency, &mut parts);

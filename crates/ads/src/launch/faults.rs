@@ -6,10 +6,9 @@ use dudufu_workflow::Run;
 use itertools::Itertools;
 
 use super::{ad_languages, language_name};
+use crate::analysis::campaigns;
 use crate::change::{Ad, Campaign, Change, Keyword};
-
-/// Google allows no more in one ad group.
-const MAX_ADS: usize = 3;
+use crate::rules::MAX_ADS;
 
 /// A campaign that the changes create, and what they put in it.
 struct New<'a> {
@@ -29,7 +28,7 @@ fn created(changes: &[Change]) -> impl Iterator<Item = New<'_>> {
 pub fn faults(run: &Run, changes: &[Change]) -> Vec<String> {
     let named = |new: New| {
         let name = &new.campaign.campaign;
-        let faults = [new.strays(run), new.mixed_languages(run), new.loose_ends(run)];
+        let faults = [new.namesake(run), new.strays(run), new.mixed_languages(run), new.loose_ends(run)];
         faults
             .into_iter()
             .flatten()
@@ -93,6 +92,17 @@ impl New<'_> {
     fn texts(&self) -> Vec<String> {
         let ads = self.ads().map(|ad| ad.headlines.iter().chain(&ad.descriptions).join(" "));
         self.keywords().map(|keyword| keyword.text.clone()).chain(ads).collect()
+    }
+
+    fn namesake(&self, run: &Run) -> Vec<String> {
+        let is_taken = campaigns(&run.sources).iter().any(|name| fold(name) == fold(&self.campaign.campaign));
+        Vec::from_iter(is_taken.then(|| {
+            say!(
+                run.lang,
+                "has the name of one that the account has: choose another",
+                "与账户中现有的广告系列同名：请另取名称"
+            )
+        }))
     }
 
     /// Countries outside the market. A city's id cannot be placed, so it passes.

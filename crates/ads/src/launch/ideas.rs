@@ -8,7 +8,6 @@ use dudufu_text::fold;
 use dudufu_workflow::Run;
 use itertools::Itertools;
 
-use crate::light::tables;
 use crate::table::{Kind, col};
 
 pub struct Ideas<'a> {
@@ -39,7 +38,8 @@ impl<'a> Ideas<'a> {
             let rows = ideas.sorted_by_key(|idea| Reverse(idea.searches)).unique_by(|idea| fold(idea.text)).collect();
             Some(Self { source, table, rows })
         };
-        tables(run, Kind::KeywordIdeas)
+        Kind::KeywordIdeas
+            .tables(&run.sources)
             .filter_map(read)
             .filter(|ideas| !ideas.rows.is_empty())
             .max_by_key(|ideas| ideas.rows.len())

@@ -8,8 +8,7 @@ use dudufu_workflow::triage::addresses;
 use itertools::Itertools;
 
 use crate::analysis::phrase::Phrase;
-use crate::light::rules;
-use crate::rules::Field;
+use crate::rules::{Field, Rules};
 
 const QUOTES_FOR_A_TEXT: usize = 3;
 const MAX_LINE_BYTES: usize = 600;
@@ -60,7 +59,7 @@ impl<'a> Material<'a> {
 
     /// Whether the review would let it through. What needs a person is flagged there, and stays.
     pub fn passes(&self, field: Field, text: &str) -> bool {
-        rules(self.run).text(field, text).iter().all(|violation| violation.needs_person)
+        Rules::of(self.run).text(field, text).iter().all(|violation| violation.needs_person)
     }
 
     /// The client's lines that a text is taken from, or that state its numbers.
@@ -116,7 +115,7 @@ impl<'a> Material<'a> {
         let offer = offer.map(Phrase::new).collect_vec();
         let is_harmless = |negative: &&str| {
             !offer.iter().any(|phrase| phrase.contains(&Phrase::new(negative)))
-                && rules(self.run).negative(negative).is_empty()
+                && Rules::of(self.run).negative(negative).is_empty()
         };
         listed.chain(unsold).filter(is_harmless).map(str::to_owned).collect()
     }

@@ -8,6 +8,7 @@ mod budget;
 mod faults;
 mod ideas;
 mod material;
+mod naming;
 mod propose;
 
 use std::sync::LazyLock;
@@ -39,15 +40,22 @@ const MAX_SEEDS: usize = 20;
 static LANGUAGES: LazyLock<IndexMap<String, Language>> =
     LazyLock::new(|| toml::from_str(include_str!("languages.toml")).expect("languages.toml"));
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Language {
     en: String,
     zh: String,
+    /// Google's number for it.
+    constant: u32,
     /// What stands between two sentences.
     stop: String,
     headlines: Vec<String>,
     descriptions: Vec<String>,
+}
+
+/// The code of each language that Keyword Planner can be asked in, with Google's number for it.
+pub fn language_constants() -> impl Iterator<Item = (&'static str, u32)> {
+    LANGUAGES.iter().map(|(code, language)| (code.as_str(), language.constant))
 }
 
 /// The words of a launch.
@@ -97,6 +105,10 @@ pub async fn collect(stage: &Stage) -> Result<(), AgentError> {
     stage.call("read_knowledge", &json!({"path": LAUNCH_PLAYBOOK})).await?;
     let run = stage.run();
     if let Some(project) = &run.project {
+        if project.account_id.is_some() {
+            // For the names that are in use.
+            try_call(stage, "read_account", json!({"tables": [Kind::Campaigns]})).await;
+        }
         for language in ad_languages(&run) {
             let seeds: Vec<_> =
                 project.sells.iter().filter(|name| is_written_in(language, name)).take(MAX_SEEDS).collect();
@@ -121,7 +133,7 @@ pub async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
     let mut draft = draft.map_err(|error| AgentError::Failed(error.to_string()))?.unwrap_or_default();
     let (run, lang) = (stage.run(), stage.run().lang);
     draft.items.extend(light::context_items(&run));
-    if light::tables(&run, Kind::Ads).next().is_some() {
+    if Kind::Ads.tables(&run.sources).next().is_some() {
         let heading = say!(lang, "The present ads under this market's rules", "现有广告在该市场规则下的检查结果");
         let checked = light::copy_check(stage).await.map(|checked| checked.items).unwrap_or_default();
         draft

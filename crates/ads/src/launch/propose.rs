@@ -5,16 +5,15 @@ use dudufu_text::fold;
 use dudufu_workflow::Run;
 use itertools::Itertools;
 
-use super::{CampaignWords, GroupWords, Ideas, LANGUAGES, Material, Plan, ad_languages};
+use super::{CampaignWords, GroupWords, Ideas, LANGUAGES, Language, Material, Plan, ad_languages};
 use crate::analysis::phrase::Phrase;
 use crate::rules::Field;
+use crate::table::col;
 
 const KEYWORDS: usize = 30;
 const AD_GROUPS: usize = 5;
 /// A theme with fewer keywords would never gather enough data.
 const SMALLEST_GROUP: usize = 3;
-const HEADLINES: usize = 15;
-const DESCRIPTIONS: usize = 4;
 
 pub(super) fn plan(run: &Run, material: &Material) -> Plan {
     let campaign = |language: &str| {
@@ -81,7 +80,8 @@ fn group(material: &Material, language: &str, keywords: &[&str]) -> GroupWords {
         keywords: keywords.iter().map(|&keyword| keyword.to_owned()).collect(),
         ..GroupWords::default()
     };
-    let Some(stock) = LANGUAGES.get(language) else { return group };
+    let no_stock = Language::default();
+    let stock = LANGUAGES.get(language).unwrap_or(&no_stock);
     let theme = Query::new(&keywords.join(" "));
     let closeness = |phrase: &&str| std::cmp::Reverse(theme.as_ref().map_or(0, |theme| theme.split(phrase).0.len()));
     let in_language = |phrase: &&str| is_written_in(language, phrase);
@@ -96,13 +96,20 @@ fn group(material: &Material, language: &str, keywords: &[&str]) -> GroupWords {
     let brand = material.listed(|project| &project.brand_names).sorted_by_key(|name| !in_language(name)).take(1);
     let own = sells.iter().chain(&claims).map(|phrase| capitalised(phrase)).chain(brand.map(str::to_owned));
     let headlines = own.chain(stock.headlines.iter().cloned()).filter(fits(Field::Headline));
-    let headlines = headlines.unique_by(|text| fold(text).into_owned()).take(HEADLINES).collect_vec();
+    let headlines = headlines.unique_by(|text| fold(text).into_owned()).take(col::HEADLINES.len()).collect_vec();
     let sentence = |(phrase, action): (&&str, &String)| {
         [&capitalised(phrase.trim_end_matches(['.', '。'])), &stock.stop, action].into_iter().join("")
     };
     let statements = claims.iter().chain(&sells).collect_vec();
     let pairs = statements.iter().copied().cycle().zip(stock.descriptions.iter().cycle()).take(statements.len().max(2));
-    let descriptions = pairs.map(sentence).filter(fits(Field::Description)).unique().take(DESCRIPTIONS).collect_vec();
+    let alone = statements.iter().filter(|_| stock.descriptions.is_empty()).map(|phrase| capitalised(phrase));
+    let descriptions = pairs
+        .map(sentence)
+        .chain(alone)
+        .filter(fits(Field::Description))
+        .unique()
+        .take(col::DESCRIPTIONS.len())
+        .collect_vec();
     if headlines.len() >= 3 && descriptions.len() >= 2 {
         (group.headlines, group.descriptions) = (headlines, descriptions);
     }
@@ -139,5 +146,19 @@ mod tests {
         ];
         assert_eq!(themes(keywords.into()), expected);
         assert_eq!(themes(vec!["oud", "bakhoor"]), [["oud", "bakhoor"]]);
+    }
+
+    #[test]
+    fn a_language_without_stock_lines_gets_an_ad_of_the_clients_phrases() {
+        let project = dudufu_knowledge::Project {
+            sells: vec!["Heizung reparieren".to_owned()],
+            selling_points: vec!["Feste Preise".to_owned(), "Termine am Abend".to_owned()],
+            ..Default::default()
+        };
+        let entry = dudufu_evidence::Source::from_text(dudufu_evidence::Origin::Registry, "entry", "");
+        let run = Run { project: Some(project), sources: [("s1".to_owned(), entry)].into(), ..Run::default() };
+        let group = group(&Material::new(&run), "de", &["heizung reparieren"]);
+        assert_eq!(group.headlines, ["Heizung reparieren", "Feste Preise", "Termine am Abend"]);
+        assert_eq!(group.descriptions.len(), 3);
     }
 }

@@ -27,7 +27,7 @@ paths:
                     additionalProperties: false
                     properties:
                       language: {type: string, maxLength: 10, description: "A code such as ar, en or ja."}
-                      name: {type: string, maxLength: 100, description: Code names it after the market and language otherwise.}
+                      name: {type: string, maxLength: 100, description: Code names it after the market and language and the first ad group otherwise.}
                       daily_budget: {type: string, description: "A plain amount, shown as your proposal. Code takes the range's low end otherwise."}
                       negatives: {type: array, maxItems: 200, items: {type: string, maxLength: 200}, description: Phrases to block.}
                       ad_groups:

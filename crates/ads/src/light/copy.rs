@@ -1,14 +1,14 @@
 //! Checking the ad text that a task quotes, or that an export holds.
 
-use dudufu_evidence::{Column, Draft, Figure, Item, Table};
+use dudufu_evidence::{Column, Draft, Figure, Item};
 use dudufu_text::{fold, say};
 use dudufu_workflow::triage::quoted;
 use dudufu_workflow::{AgentError, Run, Stage};
 use itertools::Itertools;
 
-use super::tools::{CHECK_COPY, LINE, counts, rules};
+use super::tools::{CHECK_COPY, LINE, counts};
 use super::{analyse, needs_model};
-use crate::rules::{Field, width};
+use crate::rules::{Field, Rules, width};
 use crate::table::{Kind, col};
 
 const SHOWN: usize = 40;
@@ -18,11 +18,15 @@ const LIMIT: &str = "limit";
 const PROBLEMS: &str = "problems";
 const RESULT: &str = "result";
 
+/// What a task calls its lines.
+const HEADLINE: [&str; 2] = ["headline", "标题"];
+const DESCRIPTION: [&str; 2] = ["description", "描述"];
+
 /// The ids of the sources that were read, and a row for each line, those with problems first.
 pub fn check(run: &Run) -> Result<(Vec<String>, Vec<Column>), String> {
     let (mut parents, mut lines) = (Vec::new(), in_task(&run.task));
     if lines.is_empty() {
-        parents = tables(run, Kind::Ads).map(|(id, _)| id.to_owned()).collect();
+        parents = Kind::Ads.tables(&run.sources).map(|(id, _)| id.to_owned()).collect();
         lines = in_ads(run);
     }
     if lines.is_empty() {
@@ -32,7 +36,7 @@ pub fn check(run: &Run) -> Result<(Vec<String>, Vec<Column>), String> {
             "没有可检查的广告文字\nhint: 请给每条文案加上引号，或用 `--input` 提供广告报告"
         ));
     }
-    let checked = lines.into_iter().map(|(field, text)| (field, text, rules(run).text(field, text)));
+    let checked = lines.into_iter().map(|(field, text)| (field, text, Rules::of(run).text(field, text)));
     let checked = checked.sorted_by_key(|(.., violations)| violations.is_empty()).collect_vec();
     let results = checked.iter().map(|(.., violations)| match violations.as_slice() {
         [] => say!(run.lang, "No rule is broken", "未违反任何规则"),
@@ -71,14 +75,12 @@ fn in_task(task: &str) -> Vec<(Field, &str)> {
     lines.into_iter().filter(|line| !line.is_empty()).map(|line| (field(line), line)).collect()
 }
 
-const HEADLINE: [&str; 2] = ["headline", "标题"];
-const DESCRIPTION: [&str; 2] = ["description", "描述"];
-
 /// Each different line of the collected ads.
 pub(crate) fn in_ads(run: &Run) -> Vec<(Field, &str)> {
     let columns = col::HEADLINES.map(|name| (Field::Headline, name)).into_iter();
     let columns = columns.chain(col::DESCRIPTIONS.map(|name| (Field::Description, name)));
-    let texts = tables(run, Kind::Ads)
+    let texts = Kind::Ads
+        .tables(&run.sources)
         .cartesian_product(columns)
         .filter_map(|((_, table), (field, name))| Some((field, table.texts(name)?)));
     texts
@@ -86,11 +88,6 @@ pub(crate) fn in_ads(run: &Run) -> Vec<(Field, &str)> {
         .filter(|(_, text)| !text.is_empty())
         .unique()
         .collect()
-}
-
-pub(crate) fn tables(run: &Run, kind: Kind) -> impl Iterator<Item = (&str, &Table)> {
-    let of_kind = run.sources.iter().filter(move |(_, source)| source.about.kind.as_deref() == Some(kind.name()));
-    of_kind.filter_map(|(id, source)| Some((id.as_str(), source.table()?)))
 }
 
 pub(crate) async fn draft(stage: &Stage) -> Result<Draft, AgentError> {

@@ -4,6 +4,7 @@ mod context;
 mod copy;
 mod page;
 mod period;
+mod question;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -20,9 +21,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub(crate) use context::{context_items, research};
-pub(crate) use copy::{draft as copy_check, tables};
+pub(crate) use copy::draft as copy_check;
 pub use tools::Checks;
-pub(crate) use tools::rules;
 
 use crate::analysis::FINDINGS_SECTION;
 use crate::launch::Material;
@@ -35,6 +35,9 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| toml::from_str(include_str!("wo
 #[serde(deny_unknown_fields)]
 struct Words {
     generic: String,
+    conjunctions: Vec<String>,
+    levels: IndexMap<String, Vec<String>>,
+    names: IndexMap<String, Vec<String>>,
     metrics: IndexMap<String, Vec<String>>,
     periods: IndexMap<period::Named, Vec<String>>,
     searches: IndexMap<String, Vec<String>>,

@@ -8,7 +8,7 @@ use dudufu_workflow::{AgentError, Run, Stage};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::copy::{in_ads, tables};
+use super::copy::in_ads;
 use super::tools::{LINE, MATCH_PAGE};
 use super::{analyse, needs_model};
 use crate::rules::Field;
@@ -71,8 +71,10 @@ pub fn compare(run: &Run) -> Result<(Vec<String>, Vec<Column>), String> {
             "没有读到落地页\nhint: 请在任务中写出网址，或保存网页后用 `--input` 提供"
         ));
     }
-    let keywords =
-        tables(run, Kind::Keywords).filter_map(|(_, table)| table.texts(col::KEYWORD)).flat_map(|texts| texts.iter());
+    let keywords = Kind::Keywords
+        .tables(&run.sources)
+        .filter_map(|(_, table)| table.texts(col::KEYWORD))
+        .flat_map(|texts| texts.iter());
     let headlines = in_ads(run).into_iter().filter(|(field, _)| *field == Field::Headline).map(|(_, text)| text);
     let phrases = Some(quoted(&run.task))
         .filter(|quoted| !quoted.is_empty())

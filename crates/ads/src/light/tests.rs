@@ -1,5 +1,6 @@
 use dudufu_evidence::check;
 use dudufu_workflow::Run;
+use dudufu_workflow::triage::Job;
 
 const TERMS: &str = "Search term,Campaign,Clicks,Currency code,Cost
 tents,Tents Main,10,USD,30.00
@@ -10,12 +11,15 @@ camp beds,Tents Main,5,USD,10.00
 fn answer(task: &str, csv: &str) -> Vec<String> {
     let sources = crate::export::sources("terms.csv", csv.as_bytes(), &Default::default()).unwrap();
     let sources = sources.into_iter().enumerate().map(|(index, source)| (format!("s{}", index + 1), source));
-    let run = Run { task: task.into(), sources: sources.collect(), ..Run::default() };
+    let mut run = Run { task: task.into(), sources: sources.collect(), ..Run::default() };
+    run.triage.job = Job::Lookup;
     let draft = super::totals::draft(&run);
     let checked = check(&draft, &run.sources, task);
     assert_eq!(checked.dropped().count(), 0);
     let rows = draft.items.iter().zip(checked.items).map(|(item, checked)| {
-        let heading = item.group.as_deref().unwrap().split(',').next().unwrap();
+        let Some(heading) = item.group.as_deref().and_then(|group| group.split(',').next()) else {
+            return checked.text;
+        };
         format!("{heading}: {} {}", item.cells["Name"], checked.traces["cost"].shown)
     });
     rows.collect()
@@ -57,4 +61,26 @@ fn a_quoted_search_is_a_search_term() {
         assert_eq!(answer(&format!("What did the {words} 'tents' cost?"), TERMS), [format!("{LISTED}: tents $30.00")]);
     }
     assert_eq!(answer("What did the Search campaign 'tents' cost?", TERMS), [format!("{LISTED}: Tents Main $40.00")]);
+}
+
+#[test]
+fn what_the_report_lacks_is_not_answered_with_its_totals() {
+    let absent = |what: &str| format!("The {what} is not in this report; rows read: 2.");
+    let rare = |text: &str| absent(&format!("search “{text}”")) + " Google does not list rare searches.";
+    assert_eq!(answer("What did the search 'main 4 kayaks' cost?", TERMS), [rare("main 4 kayaks")]);
+    assert_eq!(answer("搜索词“kayaks”花了多少", TERMS), [rare("kayaks")]);
+    assert_eq!(
+        answer("What did the searches 'tents' and 'beds' cost?", TERMS),
+        [
+            format!("{LISTED}: tents $30.00"),
+            rare("beds") + " The rows below contain it.",
+            format!("{LISTED}: camp beds $10.00")
+        ]
+    );
+    for what in ["keyword", "ad group", "campaign"] {
+        let task = format!("What did the {what} 'kayaks' cost?");
+        assert_eq!(answer(&task, TERMS), [absent(&format!("{what} “kayaks”"))]);
+    }
+    assert_eq!(answer("What did 'kayaks' cost?", TERMS), [absent("name “kayaks”")]);
+    assert_eq!(answer("What did 'camp beds' cost?", TERMS), [format!("{LISTED}: camp beds $10.00")]);
 }

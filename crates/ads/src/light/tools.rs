@@ -50,12 +50,8 @@ fn try_wording(run: &Run, arguments: &Value) -> Result<ToolOutput, ToolError> {
     let lines: Vec<_> =
         fields.iter().flat_map(|(field, texts)| texts.iter().map(|text| (*field, text.as_str()))).collect();
     let widths: Value = lines.iter().map(|&(_, text)| (text, width(text))).collect();
-    let result = json!({"widths": widths, "violations": rules(run).copy(&lines)});
+    let result = json!({"widths": widths, "violations": Rules::of(run).copy(&lines)});
     Ok(ToolOutput { result, sources: Vec::new() })
-}
-
-pub(crate) fn rules(run: &Run) -> Rules<'_> {
-    Rules { market: run.market.as_ref(), project: run.project.as_ref(), lang: run.lang }
 }
 
 pub(super) fn counts(name: &str, counts: impl IntoIterator<Item = usize>) -> Column {

@@ -2,14 +2,15 @@
 
 use dudufu_evidence::{Aggregate, Condition, Draft, Figure, Filter, Item, Reader, Source, Table, escape};
 use dudufu_knowledge::Query;
-use dudufu_text::{Lang, fold, say};
-use dudufu_workflow::triage::quoted;
+use dudufu_text::{Lang, say};
+use dudufu_workflow::triage::Job;
 use dudufu_workflow::{Run, Stage};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use jiff::civil::Date;
 use serde_json::json;
 
+use super::question::{LEVELS, Quotation, level, metric, quotations};
 use super::{WORDS, gap, period, try_call};
 use crate::analysis::has_account_data;
 use crate::analysis::phrase::Phrase;
@@ -30,12 +31,6 @@ const SUMS: [(&str, &str, &str); 4] = [
 const RATES: [(&str, &str, &str); 3] =
     [("CTR", col::CLICKS, col::IMPRESSIONS), ("CPC", col::COST, col::CLICKS), ("CPA", col::COST, col::CONVERSIONS)];
 
-fn metric(task: &str) -> Option<&'static str> {
-    let (folded, phrase) = (fold(task), Phrase::new(task));
-    let is_said = |word: &String| if word.is_ascii() { phrase.words.contains(word) } else { folded.contains(word) };
-    WORDS.metrics.iter().find(|(_, words)| words.iter().any(is_said)).map(|(column, _)| column.as_str())
-}
-
 /// Whether a look-up is about the account's figures.
 pub fn is_asked(run: &Run) -> bool {
     metric(&run.task).is_some() || has_account_data(run.inputs.iter().flat_map(|input| &input.sources))
@@ -51,39 +46,15 @@ pub async fn collect(stage: &Stage) {
     {
         return;
     }
-    let mut arguments = json!({"tables": [breakdown(&run).0.name()]});
+    let mut arguments = json!({"tables": [level(&run).0.name()]});
     if let (Some((from, to)), Some(fields)) = (days(&run), arguments.as_object_mut()) {
         fields.extend([("from".to_owned(), json!(from)), ("to".to_owned(), json!(to))]);
     }
     try_call(stage, "read_account", arguments).await;
 }
 
-/// What the question is about: its kind of table, and the column that names a row.
-fn breakdown(run: &Run) -> (Kind, &'static str) {
-    let unquoted = quoted(&run.task).into_iter().fold(run.task.clone(), |task, name| task.replace(name, " "));
-    let task = fold(&unquoted);
-    let says = |words: &[&str]| words.iter().any(|word| task.contains(word));
-    match () {
-        () if quotes_a_search(&run.task) || says(&["search term", "quer", "搜索词", "搜索字词"]) => {
-            (Kind::SearchTerms, col::SEARCH_TERM)
-        }
-        () if says(&["keyword", "关键词", "关键字"]) => (Kind::Keywords, col::KEYWORD),
-        () if says(&["ad group", "广告组"]) => (Kind::AdGroups, col::AD_GROUP),
-        () => (Kind::Campaigns, col::CAMPAIGN),
-    }
-}
-
-/// As in "the search 'tents'" or "searches for 'tents'", but not "the Search campaign 'Tents'".
-fn quotes_a_search(task: &str) -> bool {
-    let starts = quoted(task).into_iter().flat_map(|text| task.match_indices(text)).map(|(start, _)| start);
-    starts.filter_map(|start| task.get(..start)).map(fold).any(|before| {
-        let mut words = before.rsplit(|it: char| !it.is_alphanumeric()).filter(|word| !["", "for"].contains(word));
-        words.next().is_some_and(|word| ["search", "searches"].contains(&word) || word.ends_with("搜索"))
-    })
-}
-
 pub fn draft(run: &Run) -> Draft {
-    let (days, (wanted, column)) = (days(run), breakdown(run));
+    let (days, (wanted, column)) = (days(run), level(run));
     let sheets = run.sources.iter().filter_map(|(id, source)| Sheet::new(id, source, run.lang, days));
     let (totals, tables): (Vec<_>, Vec<_>) = sheets.partition(|sheet| sheet.kind == Kind::Totals);
     let fitness = |sheet: &Sheet| {
@@ -99,7 +70,7 @@ pub fn draft(run: &Run) -> Draft {
         Lang::Zh => gap("你所问的时间段", "该时间段的导出文件，或按天细分的报告"),
     });
     Draft {
-        items: best.iter().flat_map(|sheet| sheet.items(&run.task, column, &totals)).collect(),
+        items: best.iter().flat_map(|sheet| sheet.answer(run, column, &totals)).collect(),
         not_checked: Vec::from_iter(missed),
     }
 }
@@ -118,8 +89,7 @@ struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     fn new(id: &'a str, source: &'a Source, lang: Lang, days: Option<(Date, Date)>) -> Option<Self> {
-        let kind =
-            Kind::named(source.about.kind.as_deref()?).filter(|kind| KINDS.contains(kind) || *kind == Kind::Totals)?;
+        let kind = Kind::of(source).filter(|kind| KINDS.contains(kind) || *kind == Kind::Totals)?;
         let table = source.table().filter(|table| SUMS.iter().any(|(column, ..)| table.numbers(column).is_some()))?;
         let mut sheet = Self {
             id,
@@ -146,6 +116,62 @@ impl<'a> Sheet<'a> {
         Some(sheet)
     }
 
+    /// The totals are no answer to a question about something that the table lacks.
+    fn answer(&self, run: &Run, column: &str, totals: &[Self]) -> Vec<Item> {
+        let (absent, present): (Vec<_>, Vec<_>) = quotations(&run.task).into_iter().partition(|it| self.lacks(it, run));
+        if absent.is_empty() {
+            return self.items(&run.task, column, totals);
+        }
+        let found = present.iter().flat_map(|quotation| quotation.values(self.table, column)).collect_vec();
+        let found = self.rows_of(found, column, &self.period);
+        found.into_iter().chain(absent.iter().flat_map(|quotation| self.absence(quotation))).collect()
+    }
+
+    fn lacks(&self, quotation: &Quotation, run: &Run) -> bool {
+        let has = |column| !quotation.values(self.table, column).is_empty();
+        let resembles = |column| !self.named(quotation.text, column).is_empty();
+        match quotation.column {
+            Some(column) => !has(column) && !resembles(column),
+            // Other jobs may quote a claim, and any may quote the name of a figure.
+            None if run.triage.job != Job::Lookup
+                || Phrase::new(quotation.text).words.iter().all(|it| metric(it).is_some()) =>
+            {
+                false
+            }
+            None => !LEVELS.iter().any(|(_, column)| has(column)) && !resembles(col::CAMPAIGN),
+        }
+    }
+
+    /// Says so, and gives the largest of the rows that hold its text.
+    fn absence(&self, quotation: &Quotation) -> Vec<Item> {
+        let (lang, text) = (self.lang, escape(quotation.text));
+        let (en, zh) = match quotation.column {
+            Some(col::SEARCH_TERM) => ("search", "搜索字词"),
+            Some(col::KEYWORD) => ("keyword", "关键字"),
+            Some(col::AD_GROUP) => ("ad group", "广告组"),
+            Some(_) => ("campaign", "广告系列"),
+            None => ("name", "名称"),
+        };
+        let mut sentences = vec![say!(
+            lang,
+            "The {en} “{text}” is not in this report; rows read: {{rows}}.",
+            "报告的 {{rows}} 行中没有{zh}“{text}”。"
+        )];
+        if quotation.column == Some(col::SEARCH_TERM) && self.kind == Kind::SearchTerms {
+            sentences.push(say!(lang, "Google does not list rare searches.", "Google 不会列出较少见的搜索。"));
+        }
+        let similar = quotation.column.map(|column| {
+            let mut scope = self.period.clone();
+            scope.insert(column.to_owned(), Condition::contains([quotation.text]));
+            self.rows_of(self.largest(&scope, column, col::COST), column, &self.period)
+        });
+        let similar = similar.unwrap_or_default();
+        sentences
+            .extend((!similar.is_empty()).then(|| say!(lang, "The rows below contain it.", "以下各行包含该文本。")));
+        let sentence = Item::sentence(sentences.join(lang.pick(" ", ""))).figure("rows", Figure::count(self.id));
+        [sentence].into_iter().chain(similar).collect()
+    }
+
     /// The rows that the task names; if it names none, the total and the largest rows.
     fn items(&self, task: &str, column: &str, totals: &[Self]) -> Vec<Item> {
         let column = [column, col::CAMPAIGN].into_iter().find(|column| self.table.texts(column).is_some());
@@ -157,7 +183,6 @@ impl<'a> Sheet<'a> {
         }
         let (lang, mut items) = (self.lang, Vec::new());
         let is_terms = self.kind == Kind::SearchTerms;
-        let heading = self.heading(is_terms);
         if named.is_empty() {
             let whole = totals.iter().filter(|_| !scope.contains_key(col::CAMPAIGN)).find_map(|it| it.whole_of(self));
             let label = match (is_terms, whole.is_some()) {
@@ -169,12 +194,18 @@ impl<'a> Sheet<'a> {
             items.extend(whole.into_iter().flatten().chain(listed));
             named = column.map(|it| self.largest(&scope, it, metric(task).unwrap_or(col::COST))).unwrap_or_default();
         }
-        for name in named.into_iter().take(LISTED) {
-            let mut filter = scope.clone();
-            filter.extend(column.map(|column| (column.to_owned(), name.into())));
-            items.extend(self.rows(&escape(name), &filter, &heading));
-        }
+        items.extend(column.into_iter().flat_map(|column| self.rows_of(named.clone(), column, &scope)));
         items
+    }
+
+    fn rows_of(&self, names: Vec<&str>, column: &str, scope: &Filter) -> Vec<Item> {
+        let heading = self.heading(self.kind == Kind::SearchTerms);
+        let rows = |name: &str| {
+            let mut filter = scope.clone();
+            filter.insert(column.to_owned(), name.into());
+            self.rows(&escape(name), &filter, &heading)
+        };
+        names.into_iter().take(LISTED).flat_map(rows).collect()
     }
 
     /// The account's or the campaign's row, if these are the totals under `report` and they hold more than its rows.
@@ -239,9 +270,7 @@ impl<'a> Sheet<'a> {
     /// Values that the task quotes; or campaigns and ad groups that it names in full, or else by a word.
     fn named(&self, task: &str, column: &str) -> Vec<&'a str> {
         let values = || self.table.texts(column).into_iter().flat_map(|texts| texts.values());
-        let quotations = quoted(task).into_iter().map(fold).collect_vec();
-        let exact =
-            values().filter(|value| !quotations.is_empty() && quotations.contains(&fold(value))).unique().collect_vec();
+        let exact = quotations(task).iter().flat_map(|it| it.values(self.table, column)).unique().collect_vec();
         if !exact.is_empty() || ![col::CAMPAIGN, col::AD_GROUP].contains(&column) {
             return exact;
         }

@@ -35,7 +35,7 @@ impl<'a> History<'a> {
     /// From one table by campaign and day, or else from search terms of periods that do not overlap.
     pub fn new(sources: &'a Sources) -> Self {
         let tables = sources.iter().filter_map(|(id, source)| {
-            let (kind, table) = (Kind::named(source.about.kind.as_deref()?)?, source.table()?);
+            let (kind, table) = (Kind::of(source)?, source.table()?);
             let has = |column| table.column(column).is_some();
             (has(col::COST) && has(col::CONVERSIONS)).then_some((id, kind, table, Period::of(&source.about)))
         });

@@ -7,6 +7,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::Field;
+use super::measure::Sought;
 
 #[expect(clippy::expect_used, reason = "the file is embedded, and every test of a rule reads it")]
 pub static BOOK: LazyLock<Book> = LazyLock::new(|| toml::from_str(include_str!("rules.toml")).expect("rules.toml"));
@@ -44,6 +45,8 @@ pub struct Rule {
     words: Vec<String>,
     #[serde(skip)]
     compiled: OnceLock<Option<Regex>>,
+    #[serde(skip)]
+    sought: OnceLock<Vec<Sought>>,
 }
 
 impl Book {
@@ -58,10 +61,12 @@ impl Rule {
     }
 
     /// Its words, with each `@name` replaced by that list.
-    pub fn words(&self) -> impl Iterator<Item = &String> {
-        self.words
+    pub fn words(&self) -> &[Sought] {
+        let words = self
+            .words
             .iter()
-            .flat_map(|word| word.strip_prefix('@').map_or(std::slice::from_ref(word), |name| BOOK.list(name)))
+            .flat_map(|word| word.strip_prefix('@').map_or(std::slice::from_ref(word), |name| BOOK.list(name)));
+        self.sought.get_or_init(|| words.map(|word| Sought::new(word)).collect())
     }
 }
 

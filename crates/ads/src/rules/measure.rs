@@ -1,11 +1,15 @@
 //! What code measures in a text: its width, shouting, repetition, and the words it mentions.
 
+use std::sync::LazyLock;
+
 use dudufu_text::{Script, fold, words};
 use icu_properties::CodePointMapData;
 use icu_properties::props::EastAsianWidth;
 use itertools::Itertools;
 
 use super::book::BOOK;
+
+const ARABIC_PREFIXES: [&str; 8] = ["", "ال", "و", "وال", "ب", "بال", "ل", "لل"];
 
 /// The length that Google counts: wide characters are 2, and `{KeyWord:Tents}` is its default text.
 pub fn width(text: &str) -> usize {
@@ -73,6 +77,27 @@ pub fn repeated(text: &str) -> Option<String> {
     runs.map(|(_, word)| (*word).to_owned())
 }
 
+/// A phrase made ready to be looked for in many texts.
+pub struct Sought {
+    pub text: String,
+    /// Whole words, also behind an Arabic prefix; anywhere, in scripts without spaces.
+    forms: Vec<String>,
+}
+
+impl Sought {
+    pub fn new(text: &str) -> Self {
+        let spaced = spaced(text);
+        let bare = spaced.trim();
+        let forms = match bare.chars().find_map(Script::of) {
+            _ if bare.is_empty() => Vec::new(),
+            _ if is_unspaced(bare) => vec![bare.to_owned()],
+            Some(Script::Arabic) => ARABIC_PREFIXES.map(|prefix| format!(" {prefix}{bare} ")).into(),
+            _ => vec![spaced.clone()],
+        };
+        Self { text: text.to_owned(), forms }
+    }
+}
+
 /// A text made ready to be searched for many phrases.
 pub struct Mentions(String);
 
@@ -83,20 +108,14 @@ impl Mentions {
 
     /// Without the phrases in which a restricted word is about something else.
     pub fn without_harmless(&self) -> Self {
-        Self(BOOK.list("harmless").iter().fold(self.0.clone(), |text, phrase| text.replace(spaced(phrase).trim(), "")))
+        static HARMLESS: LazyLock<Vec<String>> =
+            LazyLock::new(|| BOOK.list("harmless").iter().map(|phrase| spaced(phrase).trim().to_owned()).collect());
+        let present = HARMLESS.iter().filter(|phrase| self.0.contains(*phrase));
+        Self(present.fold(self.0.clone(), |text, phrase| text.replace(phrase, "")))
     }
 
-    /// As whole words, also behind an Arabic prefix; anywhere, in scripts without spaces.
-    pub fn has(&self, phrase: &str) -> bool {
-        let spaced = spaced(phrase);
-        let bare = spaced.trim();
-        let has_prefixed = |prefix: &&str| self.0.contains(&format!(" {prefix}{bare} "));
-        match bare.chars().find_map(Script::of) {
-            _ if bare.is_empty() => false,
-            _ if is_unspaced(bare) => self.0.contains(bare),
-            Some(Script::Arabic) => ["", "ال", "و", "وال", "ب", "بال", "ل", "لل"].iter().any(has_prefixed),
-            _ => self.0.contains(&spaced),
-        }
+    pub fn has(&self, phrase: &Sought) -> bool {
+        phrase.forms.iter().any(|form| self.0.contains(form))
     }
 }
 

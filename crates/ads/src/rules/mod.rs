@@ -7,6 +7,7 @@ mod tests;
 
 use dudufu_knowledge::{Market, Project};
 use dudufu_text::{Lang, Script, fold};
+use dudufu_workflow::Run;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,10 @@ pub use measure::width;
 
 use crate::change::{Ad, Change};
 use book::{BOOK, Rule};
-use measure::Mentions;
+use measure::{Mentions, Sought};
+
+/// Google allows no more enabled responsive ads in one ad group.
+pub(crate) const MAX_ADS: usize = 3;
 
 const KEYWORD_SYMBOLS: &str = ",!@%^()={};~`<>?\\|*[]\"";
 
@@ -64,7 +68,18 @@ impl Field {
     }
 }
 
-impl Rules<'_> {
+/// All the text of an ad, with its final URL last.
+pub(crate) fn ad_lines(ad: &Ad) -> impl Iterator<Item = (Field, &str)> {
+    let fields = [(Field::Headline, &ad.headlines), (Field::Description, &ad.descriptions), (Field::Path, &ad.paths)];
+    let lines = fields.into_iter().flat_map(|(field, texts)| texts.iter().map(move |text| (field, text.as_str())));
+    lines.chain([(Field::FinalUrl, ad.final_url.as_str())])
+}
+
+impl<'a> Rules<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        Self { market: run.market.as_ref(), project: run.project.as_ref(), lang: run.lang }
+    }
+
     /// The text that a change would put into the account.
     pub fn change(&self, change: &Change) -> Vec<Violation> {
         match change {
@@ -77,13 +92,9 @@ impl Rules<'_> {
 
     /// A whole responsive search ad.
     pub fn ad(&self, ad: &Ad) -> Vec<Violation> {
-        let fields =
-            [(Field::Headline, &ad.headlines), (Field::Description, &ad.descriptions), (Field::Path, &ad.paths)];
-        let mut lines: Vec<_> =
-            fields.iter().flat_map(|(field, texts)| texts.iter().map(|text| (*field, text.as_str()))).collect();
-        lines.push((Field::FinalUrl, &ad.final_url));
-        let too_few = fields.iter().filter_map(|(field, texts)| self.count(*field, texts.len(), true));
-        self.copy(&lines).into_iter().chain(too_few).dedup().collect()
+        let counts = [(Field::Headline, ad.headlines.len()), (Field::Description, ad.descriptions.len())];
+        let too_few = counts.into_iter().filter_map(|(field, count)| self.count(field, count, true));
+        self.copy(&ad_lines(ad).collect_vec()).into_iter().chain(too_few).dedup().collect()
     }
 
     /// Lines that would stand in one ad, however few.
@@ -173,11 +184,11 @@ impl Rules<'_> {
             .rules
             .iter()
             .filter(applies)
-            .filter_map(|rule| Some((rule, rule.words().find(|word| meant.has(word))?)));
+            .filter_map(|rule| Some((rule, rule.words().iter().find(|word| meant.has(word))?.text.as_str())));
         // A word that is barred needs no second look.
         let found = found.unique_by(|(_, word)| *word).map(|(rule, word)| self.violation(rule, field, text, word, ""));
-        let banned =
-            self.project.into_iter().flat_map(|project| &project.banned_claims).filter(|claim| mentions.has(claim));
+        let banned = self.project.into_iter().flat_map(|project| &project.banned_claims);
+        let banned = banned.filter(|claim| mentions.has(&Sought::new(claim)));
         found.chain(banned.filter_map(|claim| self.broken("banned-claim", field, text, claim, ""))).collect()
     }
 

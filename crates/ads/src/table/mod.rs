@@ -6,6 +6,7 @@ pub mod build;
 pub mod col;
 mod vocabulary;
 
+use dudufu_evidence::{Source, Sources, Table};
 use serde::{Deserialize, Serialize};
 
 pub use vocabulary::choice;
@@ -76,6 +77,17 @@ impl Kind {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// `None` for a source that is no table of an account.
+    pub fn of(source: &Source) -> Option<Self> {
+        Self::named(source.about.kind.as_deref()?)
+    }
+
+    /// The tables of this kind, each with its id.
+    pub fn tables(self, sources: &Sources) -> impl Iterator<Item = (&str, &Table)> {
+        let of_kind = sources.iter().filter(move |(_, source)| Self::of(source) == Some(self));
+        of_kind.filter_map(|(id, source)| Some((id.as_str(), source.table()?)))
     }
 }
 

@@ -24,7 +24,7 @@ fn families<'g, 'a>(account: &'g Account<'a>) -> Result<Vec<(Comparison, Members
     let (report, groups) = (account.ad_group_report()?, account.ad_groups()?);
     account.trust(report)?;
     let family = |peers: Peers<'a>| {
-        let members = groups.iter().filter(|(place, _)| peers.campaigns.contains_key(place.0));
+        let members = groups.iter().filter(|(place, _)| peers.holds(place.0));
         let members = members.map(|(&place, rows)| (place, rows)).collect_vec();
         (Comparison::new(peers.target, members.iter().map(|(_, rows)| rows.metrics)), members)
     };

@@ -1,7 +1,7 @@
 //! Ads and their assets.
 
-use hashbrown::HashSet;
-use indexmap::IndexSet;
+use hashbrown::{HashMap, HashSet};
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::repairs::{Repairs, verdict, written};
@@ -10,7 +10,7 @@ use crate::analysis::data::{Account, Entity, place_label};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::needs::{Needs, require};
 use crate::change::Change;
-use crate::rules::{Field, Violation};
+use crate::rules::{Violation, ad_lines};
 use crate::table::{Kind, col};
 
 pub const CHECKS: &[Check] = &[
@@ -147,32 +147,29 @@ fn thin<'a>(account: &Account<'a>) -> Outcome<'a> {
 
 fn against_rules<'a>(account: &Account<'a>) -> Outcome<'a> {
     let rules = account.brief.rules();
-    let mut faults = indexmap::IndexMap::<String, (Violation, Vec<&Entity>)>::new();
-    let mut repairs = indexmap::IndexMap::<String, Vec<Change>>::new();
+    let mut faults = IndexMap::<String, (Violation, Vec<&Entity>)>::new();
+    // An ad is replaced once, under the first of its faults.
+    let mut to_replace = HashMap::<String, Vec<&Entity>>::new();
     let ads = responsive_ads(account)?;
     let mender = Repairs::new(&rules, &ads);
     for entity in ads {
         let ad = written(entity);
-        let fields =
-            [(Field::Headline, &ad.headlines), (Field::Description, &ad.descriptions), (Field::Path, &ad.paths)];
-        let lines = fields.into_iter().flat_map(|(field, texts)| texts.iter().map(move |text| (field, text.as_str())));
-        let url = Some((Field::FinalUrl, ad.final_url.as_str())).filter(|(_, url)| !url.is_empty());
-        let violations = rules.copy(&lines.chain(url).collect_vec()).into_iter();
+        let violations = rules.copy(&ad_lines(&ad).filter(|(_, text)| !text.is_empty()).collect_vec()).into_iter();
         let violations = violations.unique_by(|it| (it.text.clone(), it.needs_person)).collect_vec();
         if let Some(first) = violations.iter().find(|violation| !violation.needs_person) {
-            repairs.entry(first.message.clone()).or_default().extend(mender.replace(entity));
+            to_replace.entry(first.message.clone()).or_default().push(entity);
         }
         for violation in violations {
             faults.entry(violation.message.clone()).or_insert((violation, Vec::new())).1.push(entity);
         }
     }
     let finding = |(violation, ads): (Violation, Vec<&Entity<'a>>)| {
-        let changes = repairs.swap_remove(&violation.message).unwrap_or_default();
+        let changes = to_replace.get(&violation.message).into_iter().flatten().flat_map(|ad| mender.replace(ad));
         listed(account, &ads, 0.03, |finding| {
             Finding { place: if violation.needs_person { Place::Question } else { Place::Fix }, ..finding }
                 .name("fault", violation.message.trim_end_matches(['.', '。']))
                 .says("{fault}. See the ads in {examples}.", "{fault}。相关广告位于 {examples}。")
-                .changes(changes.into_iter().take(2 * SHOWN))
+                .changes(changes.take(2 * SHOWN))
         })
     };
     let faults = faults.into_values().sorted_by_key(|(violation, _)| violation.needs_person);

@@ -1,6 +1,8 @@
 //! From wasteful terms to negative keywords that are safe to add.
 
-use hashbrown::HashSet;
+use std::cell::OnceCell;
+
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use crate::analysis::data::{Account, Entity, Group, Row};
@@ -16,40 +18,60 @@ const MAX_CAMPAIGNS: usize = 8;
 /// The most spellings, or exact terms, that one finding blocks.
 const MAX_TEXTS: usize = 60;
 
-/// The negative keywords that the account already has.
+/// Where a negative keyword holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Scope<'a> {
+    Account,
+    List(&'a str),
+    /// A campaign, and one of its ad groups or else empty text.
+    Place(&'a str, &'a str),
+}
+
+impl<'a> Scope<'a> {
+    fn of(negative: &Entity<'a>) -> Self {
+        match (negative.place(), negative.text(col::LIST)) {
+            (("", _), list) if list.is_empty() || negative.text(col::LEVEL) == "account" => Self::Account,
+            (("", _), list) => Self::List(list),
+            ((campaign, ad_group), _) => Self::Place(campaign, ad_group),
+        }
+    }
+}
+
+/// The negative keywords that the account already has. They are kept by scope, as each of a thousand campaigns may
+/// have its own “jobs”.
 pub struct Existing<'e, 'a> {
-    negatives: Vec<&'e Entity<'a>>,
-    list: Blocklist,
-    /// Each list with a campaign that uses it.
-    attached: HashSet<(&'a str, &'a str)>,
+    scopes: HashMap<Scope<'a>, (Vec<&'e Entity<'a>>, OnceCell<Blocklist>)>,
+    /// The lists that each campaign uses.
+    attached: HashMap<&'a str, Vec<Scope<'a>>>,
     account: &'e Account<'a>,
 }
 
 impl<'e, 'a> Existing<'e, 'a> {
     pub fn new(account: &'e Account<'a>) -> Self {
-        let all =
-            account.entities(Kind::Negatives).unwrap_or_default().iter().filter(|it| it.text(col::STATUS) != "removed");
-        let (links, negatives): (Vec<_>, Vec<_>) = all.partition(|it| it.text(col::KEYWORD).is_empty());
-        let patterns = negatives.iter().map(|it| (it.text(col::KEYWORD), it.match_type().unwrap_or(Match::Exact)));
-        Self {
-            list: Blocklist::new(Reach::Certain, patterns),
-            attached: links.iter().map(|link| (link.text(col::LIST), link.campaign())).collect(),
-            negatives,
-            account,
+        let mut existing = Self { scopes: HashMap::new(), attached: HashMap::new(), account };
+        let all = account.entities(Kind::Negatives).unwrap_or_default();
+        for negative in all.iter().filter(|it| it.text(col::STATUS) != "removed") {
+            // A row without a keyword attaches a list to a campaign.
+            if negative.text(col::KEYWORD).is_empty() {
+                existing.attached.entry(negative.campaign()).or_default().push(Scope::List(negative.text(col::LIST)));
+            } else {
+                existing.scopes.entry(Scope::of(negative)).or_default().0.push(negative);
+            }
         }
+        existing
     }
 
     /// Those that surely block `query` in this campaign and ad group.
     pub fn blocking(&self, query: &str, (campaign, ad_group): (&'a str, &'a str)) -> Vec<&'e Entity<'a>> {
-        if self.negatives.is_empty() {
-            return Vec::new();
+        let own = [Scope::Account, Scope::Place(campaign, ""), Scope::Place(campaign, ad_group)].into_iter().dedup();
+        let scopes = own.chain(self.attached.get(campaign).into_iter().flatten().copied());
+        let mut found = Vec::new();
+        for (negatives, list) in scopes.filter_map(|scope| self.scopes.get(&scope)) {
+            let patterns = negatives.iter().map(|it| (it.text(col::KEYWORD), it.match_type().unwrap_or(Match::Exact)));
+            let list = list.get_or_init(|| Blocklist::new(Reach::Certain, patterns));
+            found.extend(list.blocking(query).into_iter().filter_map(|at| negatives.get(at).copied()));
         }
-        let reaches = |negative: &&Entity<'a>| match (negative.place(), negative.text(col::LIST)) {
-            (("", _), list) if list.is_empty() || negative.text(col::LEVEL) == "account" => true,
-            (("", _), list) => self.attached.contains(&(list, campaign)),
-            ((own, group), _) => own == campaign && (group.is_empty() || group == ad_group),
-        };
-        self.list.blocking(query).into_iter().filter_map(|at| self.negatives.get(at).copied()).filter(reaches).collect()
+        found
     }
 
     /// Whether the row's search can still show an ad.
@@ -65,7 +87,10 @@ impl<'e, 'a> Existing<'e, 'a> {
 /// Searches that a check would block.
 pub struct Candidate<'a> {
     pub label: String,
+    /// All the evidence against them.
     pub rows: Group<'a>,
+    /// The part of it that still runs, and so what blocking can stop.
+    pub running: Group<'a>,
     pub negatives: Vec<Negative>,
     pub objection: Option<Objection>,
 }
@@ -93,7 +118,8 @@ impl<'a> Candidate<'a> {
         let had_any = !negatives.is_empty();
         negatives
             .retain(|negative| !existing.account.brief.recalled.is_settled(&Change::AddNegative(negative.clone())));
-        (had_any != negatives.is_empty()).then_some(Self { label, rows, negatives, objection: None })
+        let running = existing.account.running(rows.iter());
+        (had_any != negatives.is_empty()).then_some(Self { label, rows, running, negatives, objection: None })
     }
 
     pub fn changes(&self) -> Vec<Change> {

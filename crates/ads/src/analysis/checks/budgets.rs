@@ -1,10 +1,11 @@
 //! Campaigns: their budgets and their bidding.
 
 use dudufu_evidence::Decimal;
+use hashbrown::HashMap;
 use itertools::Itertools;
 use rust_decimal::RoundingStrategy;
 
-use super::{Check, Outcome, SHOWN, check, is_material, listed, spaced};
+use super::{Check, MIN_CONVERSIONS, Outcome, SHOWN, check, is_material, is_worth_watching, listed, spaced, top};
 use crate::analysis::compare::Comparison;
 use crate::analysis::data::{Account, Entity, Group, Peers};
 use crate::analysis::finding::{Finding, Place};
@@ -78,7 +79,7 @@ fn starved<'a>(account: &Account<'a>) -> Outcome<'a> {
     let peers = account.peers(account.measured(Kind::Campaigns)?);
     let finding = |campaign: &Entity<'a>| {
         let metrics = campaign.metrics();
-        let target = peers.iter().find(|peers| peers.campaigns.contains_key(campaign.campaign()))?.target;
+        let target = Peers::target_of(&peers, campaign.campaign())?;
         let lost = campaign.percent(col::LOST_TO_BUDGET).filter(|&lost| lost > STARVED && campaign.can_serve())?;
         let finding = Finding::new(Place::Win)
             .name("campaign", campaign.campaign())
@@ -95,7 +96,7 @@ fn starved<'a>(account: &Account<'a>) -> Outcome<'a> {
                 "提高 {campaign} 的预算：每次转化 {cpa}，却错失 {lost}% 的展示。",
             )
             .changes(change_budget(account, campaign, MAX_STEP));
-        (metrics.conversions >= 3.0 && metrics.cpa() <= target * (1.0 + 1e-9)).then_some(finding)
+        (metrics.conversions >= MIN_CONVERSIONS && metrics.cpa() <= target * (1.0 + 1e-9)).then_some(finding)
     };
     Ok(campaigns.into_iter().filter_map(finding).take(SHOWN).collect())
 }
@@ -105,18 +106,16 @@ fn costly<'a>(account: &Account<'a>) -> Outcome<'a> {
     let report = account.report(Kind::Campaigns).or_else(|needs| account.report(Kind::AdGroups).map_err(|_| needs))?;
     account.trust(report)?;
     require(report.has(col::CAMPAIGN), Needs::report(Kind::Campaigns))?;
-    let described = account.entities(Kind::Campaigns).unwrap_or_default();
+    let described = account.entities(Kind::Campaigns).unwrap_or_default().iter();
+    let described: HashMap<&str, &Entity> = described.map(|it| (it.campaign(), it)).collect();
+    let serves =
+        |name: &'a str| !account.paused().holds((name, "")) && described.get(name).is_none_or(|it| it.can_serve());
     let finding = |name: &'a str, rows: &Group<'a>, comparison: Comparison| {
-        let campaign = described.iter().find(|it| it.campaign() == name);
-        if account.paused().holds((name, "")) || campaign.is_some_and(|it| !it.can_serve()) {
-            return None;
-        }
         if !comparison.is_costly(rows.metrics) {
-            let is_weak = comparison.is_weak(rows.metrics) && is_material(account, comparison.waste(rows.metrics));
-            return is_weak
+            return is_worth_watching(account, comparison, rows.metrics)
                 .then(|| Finding::watch(("Campaign {subject}", "广告系列 {subject}"), name, rows, comparison));
         }
-        let cut = campaign.and_then(|it| change_budget(account, it, -MAX_STEP));
+        let cut = described.get(name).and_then(|it| change_budget(account, it, -MAX_STEP));
         let finding = Finding::new(Place::Proven)
             .name("campaign", name)
             .rows(rows)
@@ -129,11 +128,39 @@ fn costly<'a>(account: &Account<'a>) -> Outcome<'a> {
         Some(finding.changes(cut))
     };
     let mut findings = Vec::new();
-    for Peers { target, campaigns } in account.peers(report) {
-        let comparison = Comparison::new(target, campaigns.values().map(|rows| rows.metrics));
-        findings.extend(campaigns.iter().filter_map(|(&name, rows)| finding(name, rows, comparison)));
+    for peers in account.peers(report) {
+        let serving = peers.campaigns.iter().filter(|(name, _)| serves(name));
+        if peers.target.is_infinite() {
+            findings.extend(barren_type(
+                account,
+                peers.campaign_type,
+                serving.flat_map(|(_, rows)| rows.iter()).collect(),
+            ));
+            continue;
+        }
+        let comparison = Comparison::new(peers.target, peers.campaigns.values().map(|rows| rows.metrics));
+        findings.extend(serving.filter_map(|(&name, rows)| finding(name, rows, comparison)));
     }
-    Ok(super::top(findings, SHOWN, |finding| finding.stake))
+    Ok(top(findings, SHOWN, |finding| finding.stake))
+}
+
+/// A type that has never converted has no average to be judged by, and may not be meant to convert.
+fn barren_type<'a>(account: &Account<'a>, campaign_type: &str, rows: Group<'a>) -> Option<Finding<'a>> {
+    is_material(account, rows.metrics.cost).then(|| {
+        Finding::new(Place::Question)
+            .name("subject", spaced(campaign_type))
+            .names("examples", rows.iter().map(|row| row.campaign()))
+            .rows(&rows)
+            .stake(rows.metrics.cost / 2.0)
+            .says(
+                "Are the {subject} campaigns meant to bring conversions? {examples} took {cost}, and no campaign of that type has converted.",
+                "{subject} 类型的广告系列是否以转化为目标？{examples} 花费 {cost}，而该类型的广告系列均无转化。",
+            )
+            .action(
+                "Check what {examples} is for: {cost}, and no {subject} campaign has converted.",
+                "核实 {examples} 的投放目的：花费 {cost}，而 {subject} 类型的广告系列均无转化。",
+            )
+    })
 }
 
 fn outranked<'a>(account: &Account<'a>) -> Outcome<'a> {

@@ -101,25 +101,23 @@ fn off_offer<'a>(account: &Account<'a>) -> Outcome<'a> {
 
     let (mut findings, mut blocked) = (Vec::new(), Vec::new());
     for (suspect, candidate) in suspects.iter().zip(&candidates) {
-        let (cost, example) = (candidate.rows.metrics.cost, candidate.rows.costliest().map_or("", |row| row.term()));
+        let (cost, example) =
+            (candidate.running.metrics.cost, candidate.running.costliest().map_or("", |row| row.term()));
         let finding = |place| {
             let named = Finding::new(place).name("subject", &candidate.label).name("who", &suspect.who);
-            named.name("example", example).rows(&candidate.rows).stake(cost)
+            named.name("example", example).rows(&candidate.running).stake(cost)
         };
         let kept = |finding: Finding<'a>| is_material(account, cost).then_some(finding);
         if let Some((word, buyers)) = suspect.buyers(terms, baseline) {
             let buyers = terms.group(buyers);
-            findings.extend(kept(finding(Place::Judgement).name("sign", word).name("example", buyers.costliest().map_or("", Row::term)).rows_as("buyers_", &buyers).says(
-                "Do not block “{subject}”, though it took {spent} for {outcome}: buyers use the word too. Searches such as “{example}” ask for “{sign}”, and took {buyers_cost} of that.",
-                "不要屏蔽“{subject}”，尽管它花费 {spent}，{outcome}：买家也会用这个词。“{example}”等搜索要的是“{sign}”，占其中的 {buyers_cost}。",
-            )));
+            findings.extend(kept(spared(finding(Place::Judgement).rows(&candidate.rows), word, &buyers)));
         } else if baseline.is_none() || suspect.is_served || cost > MAX_SHARE * spend || candidate.negatives.is_empty()
         {
             let objection = candidate.objection.as_ref().filter(|_| baseline.is_some()).map(|it| it.words(lang));
             let question = finding(Place::Question)
                 .says(
-                    "Do you want {who}? Searches with “{subject}”, such as “{example}”, took {spent}.",
-                    "你需要{who}吗？含“{subject}”的搜索（如“{example}”）花费 {spent}。",
+                    "Do you serve {who}? Searches with “{subject}”, such as “{example}”, took {spent}.",
+                    "你的客户包括{who}吗？含“{subject}”的搜索（如“{example}”）花费 {spent}。",
                 )
                 .says_if(
                     objection.is_some(),
@@ -143,9 +141,21 @@ fn off_offer<'a>(account: &Account<'a>) -> Outcome<'a> {
     Ok(findings)
 }
 
+fn spared<'a>(finding: Finding<'a>, sign: String, buyers: &Group<'a>) -> Finding<'a> {
+    finding
+        .name("sign", sign)
+        .name("example", buyers.costliest().map_or("", Row::term))
+        .rows_as("buyers_", buyers)
+        .says(
+            "Do not block “{subject}”, though it took {spent} for {outcome}: buyers use the word too. Searches such as “{example}” ask for “{sign}”, and took {buyers_cost} of that.",
+            "不要屏蔽“{subject}”，尽管它花费 {spent}，{outcome}：买家也会用这个词。“{example}”等搜索要的是“{sign}”，占其中的 {buyers_cost}。",
+        )
+}
+
 fn summary<'a>(blocked: &[&Candidate<'a>]) -> Option<Finding<'a>> {
-    let blocked = top(blocked, blocked.len(), |candidate| candidate.rows.metrics.cost);
-    let rows: Group = blocked.iter().flat_map(|it| it.rows.iter()).unique_by(|row| (row.part.id, row.index)).collect();
+    let blocked = top(blocked, blocked.len(), |candidate| candidate.running.metrics.cost);
+    let rows: Group =
+        blocked.iter().flat_map(|it| it.running.iter()).unique_by(|row| (row.part.id, row.index)).collect();
     let finding = Finding::new(Place::Judgement)
         .names("examples", blocked.iter().map(|candidate| format!("“{}”", candidate.label)))
         .rows(&rows)

@@ -10,7 +10,7 @@ use super::budgets::step;
 use super::settings::Targeting;
 use super::{Check, MAX_CHANGES, MAX_STEP, Outcome, SHOWN, check, is_material, listed, top};
 use crate::analysis::compare::Comparison;
-use crate::analysis::data::{Account, Entity, place_label};
+use crate::analysis::data::{Account, Entity, Peers, place_label};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::needs::{Needs, require};
 use crate::change::{Amount, Bid, Change, Match};
@@ -39,12 +39,18 @@ fn never_converted(keyword: &Entity) -> bool {
 }
 
 fn wasteful<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let target = account.target_for(Kind::Keywords)?;
-    let comparison = Comparison::new(target, account.entities(Kind::Keywords)?.iter().map(Entity::metrics));
-    let mut keywords = account.enabled(Kind::Keywords)?;
-    keywords.retain(|keyword| never_converted(keyword) && keyword.metrics().cost >= target);
-    let (worse, weak): (Vec<_>, Vec<_>) = keywords.into_iter().partition(|it| comparison.is_worse(it.metrics()));
-    let pause = |keyword: &Entity<'a>| {
+    let peers = account.peers(account.measured(Kind::Keywords)?);
+    let (all, enabled) = (account.entities(Kind::Keywords)?, account.enabled(Kind::Keywords)?);
+    let mut barren = Vec::new();
+    for peers in &peers {
+        let family = all.iter().filter(|keyword| peers.holds(keyword.campaign()));
+        let comparison = Comparison::new(peers.target, family.map(Entity::metrics));
+        let own = enabled.iter().filter(|it| peers.holds(it.campaign()) && it.metrics().cost >= peers.target);
+        barren.extend(own.filter(|keyword| never_converted(keyword)).map(|&keyword| (keyword, comparison)));
+    }
+    let (worse, weak): (Vec<_>, Vec<_>) =
+        barren.into_iter().partition(|(keyword, comparison)| comparison.is_worse(keyword.metrics()));
+    let pause = |(keyword, comparison): (&Entity<'a>, Comparison)| {
         Finding::new(Place::Proven)
             .name("subject", keyword.label())
             .name("place", place_label(keyword.campaign(), keyword.ad_group()))
@@ -61,18 +67,28 @@ fn wasteful<'a>(account: &Account<'a>) -> Outcome<'a> {
             )
             .changes(keyword.keyword().map(Change::PauseKeyword))
     };
-    let watch =
-        |it: &Entity<'a>| Finding::watch(("Keyword {subject}", "关键字 {subject}"), it.label(), &it.group, comparison);
-    let weak = top(weak, 3, |keyword| keyword.metrics().cost).into_iter().map(watch);
-    Ok(worse.into_iter().take(MAX_CHANGES).map(pause).chain(weak).collect())
+    let watch = |(keyword, comparison): (&Entity<'a>, Comparison)| {
+        Finding::watch(("Keyword {subject}", "关键字 {subject}"), keyword.label(), &keyword.group, comparison)
+    };
+    let cost = |(keyword, _): &(&Entity, Comparison)| keyword.metrics().cost;
+    let (worse, weak) = (top(worse, MAX_CHANGES, cost), top(weak, 3, cost));
+    Ok(worse.into_iter().map(pause).chain(weak.into_iter().map(watch)).collect())
+}
+
+/// Those on which it showed, where the report says. Many accounts keep one copy of a keyword for each device.
+fn devices<'a>(keyword: &Entity<'a>) -> Vec<&'a str> {
+    let shown = keyword.described.iter().filter(|row| row.is_active() || row.number(col::IMPRESSIONS) > Some(0.0));
+    shown.map(|row| row.text(col::DEVICE)).filter(|device| !device.is_empty()).sorted().dedup().collect()
 }
 
 fn duplicates<'a>(account: &Account<'a>) -> Outcome<'a> {
     let keywords = account.enabled_with(Kind::Keywords, col::AD_GROUP, Needs::report(Kind::Keywords))?;
-    let targeting = Targeting::new(account);
+    let (targeting, types) = (Targeting::new(account), account.campaign_types());
     let mut alike = IndexMap::<_, Vec<&Entity>>::new();
     for keyword in keywords {
-        let key = (fold(keyword.text(col::KEYWORD)), keyword.match_type(), targeting.audience(keyword.campaign()));
+        let campaign = keyword.campaign();
+        let audience = (types.of(campaign, keyword.described.first()), targeting.audience(campaign), devices(keyword));
+        let key = (fold(keyword.text(col::KEYWORD)), keyword.match_type(), audience);
         alike.entry(key).or_default().push(keyword);
     }
     let strength = |it: &Entity| (it.metrics().conversions, it.metrics().clicks);
@@ -167,12 +183,15 @@ fn idle<'a>(account: &Account<'a>) -> Outcome<'a> {
 fn underbid<'a>(account: &Account<'a>) -> Outcome<'a> {
     let keywords = account.enabled_with(Kind::Keywords, col::FIRST_PAGE_BID, Needs::KEYWORD_COLUMNS)?;
     require(account.knows(Kind::Keywords, col::MAX_CPC), Needs::KEYWORD_COLUMNS)?;
-    let (target, automatic) =
-        (account.target_for(Kind::Keywords)?, bidding(account, |it| !matches!(it, "" | "manual_cpc")));
+    let peers = account.peers(account.measured(Kind::Keywords)?);
+    let automatic = bidding(account, |it| !matches!(it, "" | "manual_cpc"));
+    let target = |keyword: &Entity| Peers::target_of(&peers, keyword.campaign()).unwrap_or_default();
     let raise = |keyword: &Entity| {
         let (bid, needed) = (keyword.decimal(col::MAX_CPC)?, keyword.decimal(col::FIRST_PAGE_BID)?);
-        let is_worth_it =
-            keyword.can_serve() && keyword.metrics().cpa() <= target && !automatic.contains(keyword.campaign());
+        let is_worth_it = keyword.can_serve()
+            && keyword.metrics().converts()
+            && keyword.metrics().cpa() <= target(keyword)
+            && !automatic.contains(keyword.campaign());
         (is_worth_it && bid > Decimal::ZERO && bid < needed).then(|| (bid, step(account, bid, MAX_STEP).min(needed)))
     };
     let low = keywords.into_iter().filter(|keyword| raise(keyword).is_some()).collect_vec();
@@ -188,7 +207,7 @@ fn underbid<'a>(account: &Account<'a>) -> Outcome<'a> {
             currency: account.currency_code(),
         }))
     };
-    let is_worth_listing = is_material(account, low.iter().map(|it| it.metrics().conversions * target).sum());
+    let is_worth_listing = is_material(account, low.iter().map(|it| it.metrics().conversions * target(it)).sum());
     Ok(listed(account, &low, if is_worth_listing { 0.2 } else { 0.02 }, |finding| {
         finding
             .says(

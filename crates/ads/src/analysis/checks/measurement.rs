@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Check, Outcome, check, listed};
 use crate::analysis::data::{Account, Group, Part, Report};
 use crate::analysis::finding::{Finding, Place};
+use crate::analysis::listed::Listed;
 use crate::analysis::needs::{Needs, require};
 use crate::change::{Change, Setting};
 use crate::table::{Kind, col};
@@ -19,7 +20,7 @@ pub const CHECKS: &[Check] = &[
         "M6",
         "measurement",
         hidden_terms,
-        ("Spend on search terms that Google hides", "Google 未列出的搜索字词的花费"),
+        ("Spend that the listed search terms leave out", "已列出的搜索字词之外的花费"),
     ),
 ];
 
@@ -97,7 +98,9 @@ fn goals<'a>(account: &Account<'a>) -> Outcome<'a> {
 
 fn overcounting<'a>(account: &Account<'a>) -> Outcome<'a> {
     let campaigns = counted(account).and_then(|_| account.campaigns())?;
-    let too_good = |(_, rows): &(_, &Group)| rows.metrics.clicks >= 100.0 && rows.metrics.rate() > Some(0.5);
+    let too_good = |(name, rows): &(&&'a str, &Group)| {
+        rows.metrics.clicks >= 100.0 && rows.metrics.rate() > Some(0.5) && !account.paused().holds((name, ""))
+    };
     let finding = |(campaign, rows): (&&str, &Group<'a>)| {
         Finding::new(Place::Question)
             .name("campaign", if campaign.is_empty() { account.brief.lang.pick("the account", "本账户") } else { campaign })
@@ -128,54 +131,6 @@ fn auto_tagging<'a>(account: &Account<'a>) -> Outcome<'a> {
 }
 
 fn hidden_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let terms = account.report(Kind::SearchTerms)?;
-    // Totals rows are of a whole file, so they say nothing of a part of it.
-    let is_whole = account.brief.campaign.is_none() && terms.overlapping.is_empty();
-    let total = |name: &str| {
-        let of_file = |file: &&Part| {
-            let totals = account.parts_of(Kind::Totals).find(|it| it.name == file.name && it.period == file.period)?;
-            let rows = totals.rows().filter(|&row| row.text(col::TOTAL) == name && account.holds(row)).collect_vec();
-            let unsplit = rows.iter().find(|row| col::SEGMENTS.iter().all(|column| row.text(column).is_empty()));
-            Some(unsplit.map_or_else(|| rows.clone(), |&row| vec![row])).filter(|rows| is_whole && !rows.is_empty())
-        };
-        Some(terms.parts.iter().map(of_file).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect::<Group>())
-    };
-    let hidden = total("other");
-    let with_hidden = || Some(terms.all.metrics.cost + hidden.as_ref()?.metrics.cost);
-    let stated = ["search", "campaign", "account"].into_iter().find_map(total).map(|rows| rows.metrics.cost);
-    let spend = campaigns_spend(account, terms).or(stated).or_else(with_hidden).ok_or(Needs::TERM_COLUMNS)?;
-    if terms.all.metrics.cost >= 0.6 * spend {
-        return Ok(Vec::new());
-    }
-    let finding = Finding::new(Place::Glance).rows(&terms.all).of_total(spend).says(
-        "The listed search terms hold only {share}% of the {total_cost} spent; Google hides the rarer searches.",
-        "已列出的搜索字词只占总花费 {total_cost} 的 {share}%；较少见的搜索被 Google 隐藏了。",
-    );
-    let Some(hidden) = hidden else { return Ok(vec![finding]) };
-    let remainder = spend - terms.all.metrics.cost - hidden.metrics.cost;
-    let finding = finding
-        .rows_as("hidden_", &hidden)
-        .money("remainder", remainder)
-        .says_if(
-            hidden.metrics.converts(),
-            "Those spent {hidden_cost} for {hidden_outcome}, against {cpa} for the listed terms.",
-            "这些搜索花费 {hidden_cost}，{hidden_outcome}；已列出的字词为每次 {cpa}。",
-        )
-        .says_if(!hidden.metrics.converts(), "Those spent {hidden_cost}.", "这些搜索花费 {hidden_cost}。")
-        .says_if(
-            remainder > spend / 100.0,
-            "The report attributes the remaining {remainder} to no search term, listed or hidden.",
-            "其余 {remainder} 在报告中未归于任何搜索字词，无论是已列出的还是被隐藏的。",
-        );
-    Ok(vec![finding])
-}
-
-/// What the campaigns of the listed terms spent in the same period.
-fn campaigns_spend(account: &Account, terms: &Report) -> Option<f64> {
-    let campaigns = account.report(Kind::Campaigns).ok()?;
-    let is_comparable =
-        terms.has(col::CAMPAIGN) && terms.period()? == campaigns.period()? && terms.days() == campaigns.days();
-    let searched: hashbrown::HashSet<&str> = terms.all.iter().map(|row| row.campaign()).collect();
-    let rows = campaigns.all.iter().filter(|row| searched.contains(row.campaign()));
-    is_comparable.then(|| rows.map(|row| row.metrics().cost).sum())
+    let listed = Listed::new(account)?;
+    Ok(Vec::from_iter(listed.is_small().then(|| listed.finding())))
 }

@@ -3,6 +3,7 @@
 mod ad_groups;
 mod ads;
 mod blocking;
+mod brand;
 mod budgets;
 mod intent;
 mod keywords;
@@ -12,6 +13,7 @@ mod prices;
 mod proof;
 mod repairs;
 mod routing;
+mod segments;
 mod settings;
 mod waste;
 mod winners;
@@ -19,6 +21,7 @@ mod winners;
 use itertools::Itertools;
 
 use super::Words;
+use super::compare::Comparison;
 use super::data::{Account, Entity, Metrics};
 use super::finding::{Finding, Place};
 use super::needs::Needs;
@@ -60,6 +63,7 @@ pub fn all() -> Vec<&'static Check> {
         keywords::CHECKS,
         budgets::CHECKS,
         settings::CHECKS,
+        segments::CHECKS,
         ads::CHECKS,
     ];
     let mut checks: Vec<_> = files.into_iter().flatten().collect();
@@ -70,6 +74,9 @@ pub fn all() -> Vec<&'static Check> {
 
 /// How many findings of one sort a check reports.
 const SHOWN: usize = 5;
+
+/// Fewer conversions than this say too little to spend more on.
+pub const MIN_CONVERSIONS: f64 = 3.0;
 
 /// How many changes one finding proposes.
 const MAX_CHANGES: usize = 50;
@@ -95,6 +102,11 @@ fn is_material(account: &Account, cost: f64) -> bool {
     cost > 0.0 && cost >= typical.min(account.spend() / 50.0)
 }
 
+/// Whether something that no test has failed belongs on the watch list.
+fn is_worth_watching(account: &Account, comparison: Comparison, metrics: Metrics) -> bool {
+    comparison.is_weak(metrics) && is_material(account, comparison.waste(metrics))
+}
+
 /// The `limit` with the highest score. Of equals, the earlier.
 pub fn top<T>(all: impl IntoIterator<Item = T>, limit: usize, score: impl Fn(&T) -> f64) -> Vec<T> {
     let scored = all.into_iter().enumerate().map(|(position, it)| (score(&it), position, it));
@@ -104,6 +116,6 @@ pub fn top<T>(all: impl IntoIterator<Item = T>, limit: usize, score: impl Fn(&T)
 }
 
 /// A value of a choice column, for a reader.
-fn spaced(choice: &str) -> String {
+pub fn spaced(choice: &str) -> String {
     choice.replace('_', " ")
 }

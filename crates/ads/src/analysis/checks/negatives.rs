@@ -66,7 +66,7 @@ fn exclusions<'a>(account: &Account<'a>) -> Outcome<'a> {
             .action("Exclude “{subject}” as a phrase: its variants still took {cost}.", "以词组形式排除“{subject}”：其变体仍花费 {cost}。")
             .changes(leak.changes())
     });
-    let converted: Group = report.all.iter().filter(|row| row.is_excluded() && row.metrics().converts()).collect();
+    let converted = account.running(report.all.iter().filter(|row| row.is_excluded() && row.metrics().converts()));
     let examples = top(converted.iter(), usize::MAX, |row| row.metrics().conversions);
     let question = Finding::new(Place::Question)
         .names("examples", examples.iter().map(|row| format!("“{}”", row.term())))
@@ -136,7 +136,7 @@ fn blocked_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
 fn blocked_conversions<'a>(account: &Account<'a>) -> Outcome<'a> {
     account.entities(Kind::Negatives)?;
     let (existing, report) = (Existing::new(account), account.measured(Kind::SearchTerms)?);
-    let converting = report.all.iter().filter(|row| row.metrics().converts());
+    let converting = report.all.iter().filter(|&row| row.metrics().converts() && account.runs(row));
     let blocked = converting.map(|row| (row, existing.blocking(row.term(), row.place())));
     let groups = by_negative(blocked).map(|(negative, rows)| (negative, rows.into_iter().collect::<Group>()));
     let finding = |(negative, rows): (&Entity<'a>, Group<'a>)| {

@@ -2,20 +2,39 @@
 
 use dudufu_text::{Script, fold};
 use hashbrown::HashMap;
-use itertools::Itertools;
 
 use crate::analysis::data::Entity;
 use crate::change::{Ad, Change};
-use crate::rules::{Field, Rules};
+use crate::rules::{Field, MAX_ADS, Rules};
 use crate::table::col;
-
-const MAX_ENABLED_ADS: usize = 3;
 
 pub struct Repairs<'r> {
     rules: &'r Rules<'r>,
-    /// The ads that Google does not object to, by their page and script.
-    sound: HashMap<(String, Option<Script>), Vec<Ad>>,
+    /// The lines of the ads that Google does not object to, by their page and script.
+    sound: HashMap<(String, Option<Script>), Lines>,
     enabled: HashMap<(String, String), usize>,
+}
+
+/// Distinct lines that break no rule, and no more than one ad holds.
+#[derive(Default)]
+struct Lines {
+    headlines: Vec<String>,
+    descriptions: Vec<String>,
+}
+
+impl Lines {
+    fn fill(&mut self, rules: &Rules, headlines: &[String], descriptions: &[String]) {
+        let fields = [
+            (Field::Headline, &mut self.headlines, headlines, col::HEADLINES.len()),
+            (Field::Description, &mut self.descriptions, descriptions, col::DESCRIPTIONS.len()),
+        ];
+        for (field, kept, offered, most) in fields {
+            for line in offered {
+                let is_wanted = kept.len() < most && kept.iter().all(|earlier| fold(earlier) != fold(line));
+                kept.extend((is_wanted && rules.text(field, line).is_empty()).then(|| line.clone()));
+            }
+        }
+    }
 }
 
 impl<'r> Repairs<'r> {
@@ -23,10 +42,10 @@ impl<'r> Repairs<'r> {
         let mut repairs = Self { rules, sound: HashMap::new(), enabled: HashMap::new() };
         for entity in ads {
             let (ad, verdict) = (written(entity), verdict(entity));
-            *repairs.enabled.entry((ad.campaign.clone(), ad.ad_group.clone())).or_default() += 1;
             if !verdict.contains("disapproved") && !verdict.contains("limited") {
-                repairs.sound.entry(audience(&ad)).or_default().push(ad);
+                repairs.sound.entry(audience(&ad)).or_default().fill(rules, &ad.headlines, &ad.descriptions);
             }
+            *repairs.enabled.entry((ad.campaign, ad.ad_group)).or_default() += 1;
         }
         repairs
     }
@@ -45,20 +64,20 @@ impl<'r> Repairs<'r> {
     /// A fuller ad to run beside a thin one, which keeps its history and its pins.
     pub fn companion(&self, entity: &Entity) -> Option<Ad> {
         let old = written(entity);
-        let has_room = self.enabled.get(&(old.campaign.clone(), old.ad_group.clone())) < Some(&MAX_ENABLED_ADS);
-        self.mended(&old).filter(|_| has_room && !verdict(entity).contains("disapproved"))
+        let has_room = self.enabled.get(&(old.campaign.clone(), old.ad_group.clone())) < Some(&MAX_ADS);
+        (has_room && !verdict(entity).contains("disapproved")).then(|| self.mended(&old))?
     }
 
     /// The ad less its faulty lines, filled up from the sound ads that lead to the same page.
     fn mended(&self, old: &Ad) -> Option<Ad> {
-        let donors = self.sound.get(&audience(old)).map_or(&[][..], Vec::as_slice);
-        let lines = |field, of: fn(&Ad) -> &Vec<String>, most| {
-            let all = [old].into_iter().chain(donors).flat_map(of).unique_by(|line| fold(line).into_owned());
-            all.filter(|line| self.rules.text(field, line).is_empty()).take(most).cloned().collect()
-        };
+        let mut lines = Lines::default();
+        lines.fill(self.rules, &old.headlines, &old.descriptions);
+        if let Some(borrowed) = self.sound.get(&audience(old)) {
+            lines.fill(self.rules, &borrowed.headlines, &borrowed.descriptions);
+        }
         let new = Ad {
-            headlines: lines(Field::Headline, |ad| &ad.headlines, col::HEADLINES.len()),
-            descriptions: lines(Field::Description, |ad| &ad.descriptions, col::DESCRIPTIONS.len()),
+            headlines: lines.headlines,
+            descriptions: lines.descriptions,
             paths: old.paths.iter().take_while(|path| self.rules.text(Field::Path, path).is_empty()).cloned().collect(),
             ..old.clone()
         };

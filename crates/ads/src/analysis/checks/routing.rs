@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::settings::Targeting;
-use super::{Check, Outcome, check, is_material, top};
+use super::{Check, Outcome, check, is_material, is_worth_watching, top};
 use crate::analysis::compare::Comparison;
 use crate::analysis::data::{Account, Group, Row, Term, group_by, place_label};
 use crate::analysis::finding::{Finding, Place};
@@ -44,13 +44,13 @@ fn split_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
     let first = worst.keys().next().map_or("", |&(campaign, _)| campaign);
     let rivals = worst.keys().filter(|&&(campaign, _)| campaign == first || targeting.overlap(campaign, first));
     let finding = Finding::new(Place::Fix)
-        .name("subject", worst.values().flat_map(Group::iter).next().map_or("", Row::term))
+        .name("example", worst.values().flat_map(Group::iter).next().map_or("", Row::term))
         .names("places", rivals.map(|&(campaign, ad_group)| place_label(campaign, ad_group)))
         .rows(&rows)
         .stake(rows.metrics.cost / 50.0)
         .says(
-            "Your own ad groups compete for some searches, which took {cost} in all. For example, “{subject}” ran in {places}. Send each such search to its best ad group with an exact keyword.",
-            "有些搜索同时在你的多个广告组中投放，共花费 {cost}。例如“{subject}”出现在 {places}。请用完全匹配关键字把它们导向最合适的广告组。",
+            "Your own ad groups compete for some searches, which took {cost} in all. For example, “{example}” ran in {places}. Send each such search to its best ad group with an exact keyword.",
+            "有些搜索同时在你的多个广告组中投放，共花费 {cost}。例如“{example}”出现在 {places}。请用完全匹配关键字把它们导向最合适的广告组。",
         );
     Ok(vec![finding])
 }
@@ -60,18 +60,19 @@ fn loose_matching<'a>(account: &Account<'a>) -> Outcome<'a> {
     require(report.has(col::MATCH_TYPE), Needs::TERM_COLUMNS)?;
     let (_, baseline) = account.baseline()?;
     let loose = account.match_types()?.iter().filter(|(name, _)| name.ends_with("_variant") || **name == "ai_max");
+    let loose = loose.map(|(&name, rows)| (name, account.running(rows.iter()))).collect_vec();
     let target = baseline.comparison.target.max(baseline.usual.cpa());
-    let comparison = Comparison::new(target, loose.clone().map(|(_, rows)| rows.metrics));
-    let finding = |(&match_type, rows): (&&str, &Group<'a>)| {
+    let comparison = Comparison::new(target, loose.iter().map(|(_, rows)| rows.metrics));
+    let finding = |(match_type, rows): &(&str, Group<'a>)| {
         let lang = account.brief.lang;
-        let subject = match match_type {
+        let subject = match *match_type {
             "ai_max" => "AI Max",
             "exact_variant" => lang.pick("close variants of exact keywords", "完全匹配的紧密变体"),
             _ => lang.pick("close variants of phrase keywords", "词组匹配的紧密变体"),
         };
         if !comparison.is_costly(rows.metrics) {
-            let is_weak = comparison.is_weak(rows.metrics) && is_material(account, comparison.waste(rows.metrics));
-            return is_weak.then(|| Finding::watch(("Matches by {subject}", "{subject}"), subject, rows, comparison));
+            return is_worth_watching(account, comparison, rows.metrics)
+                .then(|| Finding::watch(("Matches by {subject}", "{subject}"), subject, rows, comparison));
         }
         let finding = Finding::new(Place::Proven)
             .name("subject", subject)
@@ -84,7 +85,7 @@ fn loose_matching<'a>(account: &Account<'a>) -> Outcome<'a> {
             .action("Tighten matching by {subject}: {cost} for {outcome}.", "收紧{subject}：花费 {cost}，{outcome}。");
         Some(finding)
     };
-    Ok(loose.filter_map(finding).collect())
+    Ok(loose.iter().filter_map(finding).collect())
 }
 
 /// The writing system that sets a text apart. Latin letters are common in any language, so they count only alone.
@@ -105,20 +106,20 @@ fn other_language<'a>(account: &Account<'a>) -> Outcome<'a> {
         let ads = written.get(&row.place()).filter(|ads| !ads.is_empty());
         ads.is_some_and(|ads| writing(row.term()).is_some_and(|script| !ads.contains(&script)))
     };
-    let rows: Group = report.all.iter().filter(differs).collect();
+    let rows = account.running(report.all.iter().filter(differs));
     let Some(example) = rows.costliest().filter(|_| is_material(account, rows.metrics.cost)) else {
         return Ok(Vec::new());
     };
     let finding = Finding::new(Place::Fix)
-        .name("subject", example.term())
+        .name("example", example.term())
         .name("place", place_label(example.campaign(), example.ad_group()))
         .rows(&rows)
         .stake(rows.metrics.cost / 3.0)
         .says(
-            "Searches in another script than their ads took {spent}, such as “{subject}” in {place}. Give them an ad group with ads and a page in their language.",
-            "与广告文字不同的搜索花费 {spent}，例如 {place} 中的“{subject}”。请为其建立广告组，并使用对应语言的广告和落地页。",
+            "Searches in another script than their ads took {spent}, such as “{example}” in {place}. Give them an ad group with ads and a page in their language.",
+            "与广告文字不同的搜索花费 {spent}，例如 {place} 中的“{example}”。请为其建立广告组，并使用对应语言的广告和落地页。",
         )
-        .action("Write ads in the language of searches such as “{subject}”: {spent}.", "为“{subject}”这类搜索撰写对应语言的广告：已花费 {spent}。");
+        .action("Write ads in the language of searches such as “{example}”: {spent}.", "为“{example}”这类搜索撰写对应语言的广告：已花费 {spent}。");
     Ok(vec![finding])
 }
 
@@ -139,13 +140,13 @@ fn brand_in_generic<'a>(account: &Account<'a>) -> Outcome<'a> {
         return Ok(Vec::new());
     };
     let finding = Finding::new(Place::Fix)
-        .name("subject", example.term())
+        .name("example", example.term())
         .names("campaigns", campaigns.keys())
         .rows(&rows)
         .stake(rows.metrics.cost / 2.0)
         .says(
-            "Brand searches such as “{subject}” ran in {campaigns}: {spent} for {outcome}. They flatter generic results; keep them in a brand campaign.",
-            "“{subject}”等品牌搜索出现在 {campaigns} 中：花费 {spent}，{outcome}。它们会抬高通用词的表现，应放入品牌广告系列。",
+            "Brand searches such as “{example}” ran in {campaigns}: {spent} for {outcome}. They flatter generic results; keep them in a brand campaign.",
+            "“{example}”等品牌搜索出现在 {campaigns} 中：花费 {spent}，{outcome}。它们会抬高通用词的表现，应放入品牌广告系列。",
         )
         .action("Move brand searches out of {campaigns}: {cost} so far.", "将品牌搜索移出 {campaigns}：已花费 {cost}。");
     Ok(vec![finding])

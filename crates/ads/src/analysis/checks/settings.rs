@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
-use super::{Check, MAX_CHANGES, Outcome, check, is_material, listed, spaced, top};
-use crate::analysis::Words;
-use crate::analysis::compare::Comparison;
-use crate::analysis::data::{Account, Entity, Group, Report, Row, group_by};
+use super::{Check, MAX_CHANGES, Outcome, check, is_material, listed};
+use crate::analysis::data::{Account, Entity, Group, Groups, Report, Row, group_by};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::needs::{Needs, require};
 use crate::change::{Change, Setting};
@@ -21,9 +19,7 @@ pub const CHECKS: &[Check] = &[
         on_display,
         ("Search campaigns on the Display Network", "投放到展示广告网络的搜索广告系列"),
     ),
-    check("S2", "audiences", partners, ("Search partners doing worse", "搜索网络合作伙伴效果较差")),
     check("S3", "audiences", locations, ("No location, or spend outside it", "未设地理位置，或花费在目标地区之外")),
-    check("S4", "audiences", segments, ("Devices, hours or regions doing worse", "效果较差的设备、时段或地区")),
     check("S5", "compliance", eu_declaration, ("A missing declaration on EU political ads", "缺少欧盟政治广告声明")),
 ];
 
@@ -59,7 +55,7 @@ impl<'a> Targeting<'a> {
     }
 }
 
-fn switch<'n>(campaigns: impl IntoIterator<Item = &'n str>, setting: Setting, on: bool) -> Vec<Change> {
+pub fn switch<'n>(campaigns: impl IntoIterator<Item = &'n str>, setting: Setting, on: bool) -> Vec<Change> {
     let named = campaigns.into_iter().filter(|name| !name.is_empty()).take(MAX_CHANGES);
     named.map(|name| Change::SetSetting { campaign: Some(name.to_owned()), setting, on }).collect()
 }
@@ -76,50 +72,6 @@ fn on_display<'a>(account: &Account<'a>) -> Outcome<'a> {
             .action("Take {examples} off the Display Network.", "让 {examples} 停止在展示广告网络投放。")
             .changes(switch(campaigns.iter().map(|it| it.campaign()), Setting::DisplayNetwork, false))
     }))
-}
-
-fn split<'a>(account: &Account<'a>, column: &str) -> Result<Report<'a>, Needs> {
-    let report = Some(account.segmented(column)).filter(|report| !report.parts.is_empty()).ok_or(Needs::SEGMENTS)?;
-    account.trust(&report).map(|()| report)
-}
-
-/// A segment is compared with its own report, so that an account above its target does not blame every device.
-fn benchmark(account: &Account, report: &Report) -> f64 {
-    report.settled().metrics.cpa().max(account.owners(account.brief.target_cpa).unwrap_or_default())
-}
-
-fn partners<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let report = split(account, col::NETWORK)?;
-    let described = account.entities(Kind::Campaigns).unwrap_or_default().iter();
-    let off = described.filter(|it| it.text(col::ON_SEARCH_PARTNERS) == "no").map(Entity::campaign).collect_vec();
-    let is_partner = |row: &Row<'a>| {
-        row.text(col::NETWORK) == "search_partners" && !off.contains(&row.campaign()) && account.runs(*row)
-    };
-    let rows: Group = report.settled().iter().filter(is_partner).collect();
-    let comparison = Comparison::new(benchmark(account, &report), [rows.metrics]);
-    let subject = Setting::SearchPartners.name(account.brief.lang);
-    if !comparison.is_weak(rows.metrics) || !comparison.is_worse(rows.metrics) {
-        let is_weak = comparison.is_weak(rows.metrics) && is_material(account, comparison.waste(rows.metrics));
-        return Ok(Vec::from_iter(
-            is_weak.then(|| Finding::watch(("{subject}", "{subject}"), subject, &rows, comparison)),
-        ));
-    }
-    let mut campaigns = group_by(rows.iter(), Row::campaign);
-    campaigns.retain(|_, rows| comparison.is_weak(rows.metrics));
-    let finding = Finding::new(Place::Proven)
-        .name("subject", subject)
-        .rows(&rows)
-        .compared(comparison)
-        .says(
-            "{subject} took {spent} for {outcome}, against a benchmark of {target}.",
-            "{subject}花费 {spent}，{outcome}，而基准为 {target}。",
-        )
-        .action(
-            "Turn search partners off: {cost} for {outcome}, against {target}.",
-            "关闭搜索网络合作伙伴：花费 {cost}，{outcome}，而基准为 {target}。",
-        )
-        .changes(switch(campaigns.keys().copied(), Setting::SearchPartners, false));
-    Ok(vec![finding])
 }
 
 fn locations<'a>(account: &Account<'a>) -> Outcome<'a> {
@@ -151,11 +103,20 @@ fn locations<'a>(account: &Account<'a>) -> Outcome<'a> {
             )
         }));
     }
-    let strict = with("presence").into_iter().map(Entity::campaign).collect_vec();
-    let outside =
-        visitors.all.iter().filter(|row| row.text(col::TARGETED) == "no" && !strict.contains(&row.campaign()));
-    let mut outside = group_by(outside, Row::campaign);
-    outside.retain(|_, rows| rows.metrics.cost > 0.0 && rows.metrics.cpa() >= visitors.all.metrics.cpa());
+    let strict = with("presence").into_iter().map(Entity::campaign).collect();
+    findings.extend(outside(account, &visitors, &strict));
+    Ok(findings)
+}
+
+/// The spend on people outside the target locations, in the campaigns that allow it and where it does no better.
+fn outside<'a>(account: &Account<'a>, visitors: &Report<'a>, strict: &HashSet<&str>) -> Option<Finding<'a>> {
+    let is_outside = |row: &Row| row.text(col::TARGETED) == "no" && !strict.contains(row.campaign());
+    let mut outside = Groups::default();
+    for peers in account.by_type(visitors) {
+        let usual = peers.metrics().cpa();
+        let campaigns = group_by(account.running(peers.rows().filter(is_outside)).rows, Row::campaign).into_iter();
+        outside.extend(campaigns.filter(|(_, rows)| rows.metrics.cost > 0.0 && rows.metrics.cpa() >= usual));
+    }
     let rows: Group = outside.values().flat_map(Group::iter).collect();
     let finding = Finding::new(Place::Fix)
         .names("examples", outside.keys())
@@ -170,52 +131,7 @@ fn locations<'a>(account: &Account<'a>) -> Outcome<'a> {
             "将 {examples} 限定为位于目标地区的用户：有 {cost} 花在了别处。",
         )
         .changes(switch(outside.keys().copied(), Setting::PresenceOnly, true));
-    findings.extend(is_material(account, rows.metrics.cost).then_some(finding));
-    Ok(findings)
-}
-
-fn segments<'a>(account: &Account<'a>) -> Outcome<'a> {
-    const SPLITS: [(&str, Words); 4] = [
-        (col::DEVICE, ("Device", "设备")),
-        (col::HOUR, ("Hour", "时段")),
-        (col::DAY_OF_WEEK, ("Weekday", "星期")),
-        (col::LOCATION, ("Region", "地区")),
-    ];
-    let (reports, lacking): (Vec<_>, Vec<_>) = SPLITS
-        .into_iter()
-        .map(|(column, name)| split(account, column).map(|report| (column, name, report)))
-        .partition_result();
-    if reports.is_empty() {
-        return Err(lacking.into_iter().find(|&needs| needs != Needs::SEGMENTS).unwrap_or(Needs::SEGMENTS));
-    }
-    let mut findings = Vec::new();
-    for (column, (en, zh), report) in reports {
-        let groups =
-            group_by(report.settled().iter().filter(|row| !row.text(column).is_empty()), |row| row.text(column));
-        let comparison = Comparison::new(benchmark(account, &report), groups.values().map(|rows| rows.metrics));
-        let is_weak = |rows: &Group| {
-            rows.metrics.cpa() > 1.25 * comparison.target && is_material(account, comparison.waste(rows.metrics))
-        };
-        for (value, rows) in
-            top(groups.iter().filter(|(_, rows)| is_weak(rows)), 2, |(_, rows)| comparison.waste(rows.metrics))
-        {
-            let subject = format!("{}: {}", account.brief.lang.pick(en, zh), spaced(value));
-            if comparison.is_worse(rows.metrics) {
-                let finding = Finding::new(Place::Proven).name("subject", subject).rows(rows).compared(comparison);
-                let finding = finding.says(
-                    "“{subject}” took {spent} for {outcome}, against a benchmark of {target}. Check the experience there, then bid less or exclude it.",
-                    "“{subject}”花费 {spent}，{outcome}，而基准为 {target}。请先检查该情形下的用户体验，再降低出价或排除。",
-                );
-                findings.push(finding.action(
-                    "Bid less on “{subject}”: {cost} for {outcome}, against {target}.",
-                    "降低“{subject}”的出价：花费 {cost}，{outcome}，而基准为 {target}。",
-                ));
-            } else if comparison.is_weak(rows.metrics) {
-                findings.push(Finding::watch(("{subject}", "{subject}"), subject, rows, comparison));
-            }
-        }
-    }
-    Ok(findings)
+    is_material(account, rows.metrics.cost).then_some(finding)
 }
 
 /// The declaration is the owner's to make, so it is asked for and never proposed.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::blocking::{Candidate, Existing, vet};
 use super::proof::Waste;
 use super::{Check, Outcome, SHOWN, ad_groups, check, top};
-use crate::analysis::data::{Account, Baseline, Metrics, Term, Theme};
+use crate::analysis::data::{Account, Baseline, Group, Metrics, Term, Theme};
 use crate::analysis::finding::{Finding, Place};
 use crate::table::Kind;
 
@@ -33,9 +33,10 @@ fn wasteful_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
     };
     let weak = terms.generic().filter(is_weak).filter(|term| !waste.covered.contains(&term.id()));
     let weak = top(weak, 3, |term| term.metrics.cost).into_iter();
-    let open = weak.filter(|term| terms.rows_of(term).any(|row| existing.lets_through(row)));
+    let weak = weak.map(|term| (terms.text(term), account.running(terms.rows_of(term))));
+    let open = weak.filter(|(_, rows)| rows.iter().any(|row| !existing.blocks(row)));
     let what = ("Search “{subject}”", "搜索字词“{subject}”");
-    findings.extend(open.map(|term| Finding::watch(what, terms.text(term), &terms.group([term]), comparison)));
+    findings.extend(open.map(|(text, rows)| Finding::watch(what, text, &rows, comparison)));
     Ok(findings)
 }
 
@@ -73,7 +74,7 @@ fn blocked<'a>(account: &Account<'a>, baseline: &Baseline, candidates: &[Candida
             .name("objection", candidate.objection.as_ref().map(|it| it.words(lang)).unwrap_or_default())
             .rows(&candidate.rows)
             .compared(baseline.comparison)
-            .stake(candidate.rows.metrics.cost)
+            .stake(candidate.running.metrics.cost)
             .count("expected", (10.0 * baseline.comparison.expected(candidate.rows.metrics)).round() / 10.0)
             .under("Proven: searches that never convert", "已证实：从不转化的搜索")
             .cell(("Searches with", "搜索内容"), "{subject}")
@@ -86,20 +87,35 @@ fn blocked<'a>(account: &Account<'a>, baseline: &Baseline, candidates: &[Candida
     let mut findings = candidates.iter().map(row).collect_vec();
     let blockable = candidates.iter().filter(|candidate| !candidate.negatives.is_empty()).collect_vec();
     if !blockable.is_empty() {
-        let rows = blockable.iter().flat_map(|candidate| candidate.rows.iter()).collect();
+        let rows: Group = blockable.iter().flat_map(|candidate| candidate.rows.iter()).collect();
+        let running: Group = blockable.iter().flat_map(|candidate| candidate.running.iter()).collect();
         let summary = Finding::new(Place::Proven)
             .names("examples", blockable.iter().map(|candidate| format!("“{}”", candidate.label)))
             .rows(&rows)
-            .stake(2.0 * rows.metrics.cost)
+            .stake(2.0 * running.metrics.cost)
             .of_total(account.combined(Kind::SearchTerms).settled().metrics.cost)
             .says(
                 "Searches with {examples} took {spent}, {share}% of the listed spend, and never converted. That is past spend, not a promised saving.",
                 "含 {examples} 的搜索花费 {spent}，占已列出花费的 {share}%，且从未转化。这是过去的花费，并非承诺的节省。",
             )
             .action("Block {examples}: {spent} and no conversions.", "屏蔽 {examples}：花费 {spent}，没有转化。");
-        findings.push(summary);
+        findings.push(if running.metrics.cost < rows.metrics.cost {
+            partly_paused(summary, &running)
+        } else {
+            summary
+        });
     }
     findings
+}
+
+fn partly_paused<'a>(summary: Finding<'a>, running: &Group<'a>) -> Finding<'a> {
+    summary
+        .rows_as("running_", running)
+        .says("Of that, {running_cost} was spent where ads still run.", "其中 {running_cost} 花在仍在投放之处。")
+        .action(
+            "Block {examples}: {running_spent} where ads still run, and no conversions.",
+            "屏蔽 {examples}：在仍在投放之处花费 {running_spent}，没有转化。",
+        )
 }
 
 fn dear_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
@@ -132,7 +148,10 @@ fn dear_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
     let subjects = themes.into_iter().map(|(theme, members)| (theme.label(terms, &members), members));
     let subjects = subjects.chain(lone.map(|term| (terms.text(term).to_owned(), vec![term])));
     let finding = |(label, members): (String, Vec<&Term>)| {
-        let rows = Some(terms.group(members)).filter(|rows| rows.iter().any(|row| existing.lets_through(row)))?;
+        let rows = account.running(members.into_iter().flat_map(|term| terms.rows_of(term)));
+        if !is_weak(rows.metrics) || rows.iter().all(|row| existing.blocks(row)) {
+            return None;
+        }
         if !comparison.is_worse(rows.metrics) {
             return Some(Finding::watch(
                 ("Searches with “{subject}”", "含“{subject}”的搜索"),

@@ -4,11 +4,11 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::blocking::{Existing, can_be_keyword};
-use super::{Check, Outcome, SHOWN, check, top};
+use super::{Check, MIN_CONVERSIONS, Outcome, SHOWN, brand, check, top};
 use crate::analysis::data::{Account, Metrics, Row, Term, Theme, group_by, place_label};
 use crate::analysis::finding::{Finding, Place};
 use crate::analysis::needs::{Needs, require};
-use crate::analysis::phrase::Phrase;
+use crate::analysis::phrase::{Phrase, holds};
 use crate::analysis::stats;
 use crate::change::{Change, Keyword, Match};
 use crate::rules::Field;
@@ -23,8 +23,6 @@ pub const CHECKS: &[Check] = &[
     ),
     check("T10", "keywords", strong_themes, ("Themes that beat the average", "优于平均水平的主题")),
 ];
-
-const MIN_CONVERSIONS: f64 = 3.0;
 
 /// A theme is strong at this share of the usual cost per conversion, or less.
 const STRONG: f64 = 0.7;
@@ -48,6 +46,8 @@ fn new_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
     };
     let good =
         terms.generic().filter(|term| term.metrics.conversions >= MIN_CONVERSIONS && term.metrics.cpa() <= target);
+    let suspect = brand::suspect(account, terms, baseline, STRONG * baseline.usual.cpa());
+    let good = good.filter(|term| !suspect.is_some_and(|brand| holds(terms.words_of(term), brand.words())));
     let good = good.sorted_by(|a, b| b.metrics.conversions.total_cmp(&a.metrics.conversions));
     let rules = account.brief.rules();
     let finding = |term: &Term| {
@@ -84,21 +84,28 @@ fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
     let (usual, themes) = (baseline.usual.cpa(), &baseline.themes);
     let p_value = |it: Metrics| if it.cpa() < usual { stats::p_more(it.conversions, it.cost / usual) } else { 1.0 };
     let cutoff = stats::discovery_cutoff(themes.all.iter().map(|theme| p_value(theme.metrics)));
-    let score = |theme: &Theme| {
-        let is_strong = theme.metrics.conversions >= MIN_CONVERSIONS && theme.metrics.cpa() <= STRONG * usual;
-        let p = is_strong.then(|| p_value(theme.metrics)).filter(|&p| p < 0.1)?;
-        Some(gain(theme.metrics, usual) * (1.0 - 5.0 * p))
+    let score = |it: Metrics| {
+        let is_strong = it.conversions >= MIN_CONVERSIONS && it.cpa() <= STRONG * usual;
+        let p = is_strong.then(|| p_value(it)).filter(|&p| p < 0.1)?;
+        Some(gain(it, usual) * (1.0 - 5.0 * p))
     };
+    let suspect = brand::suspect(account, terms, baseline, STRONG * usual);
+    let may_be_brand = |term: &Term| suspect.is_some_and(|brand| holds(terms.words_of(term), brand.words()));
     let finding = |(theme, members): (&Theme, Vec<&Term>)| {
-        let p = p_value(theme.metrics);
+        let branded: Metrics = members.iter().filter(|term| may_be_brand(term)).map(|term| term.metrics).sum();
+        if branded.conversions > theme.metrics.conversions / 2.0 {
+            return None;
+        }
+        let rows = account.running(members.iter().flat_map(|term| terms.rows_of(term)));
+        let (score, p) = (score(rows.metrics)?, p_value(rows.metrics));
         let proven = stats::passes(p, cutoff);
-        Finding::new(Place::Win)
+        let finding = Finding::new(Place::Win)
             .name("subject", theme.label(terms, &members))
-            .rows(&terms.group(members))
+            .rows(&rows)
             .money("usual", usual)
             .p_value(p)
             .proven(proven)
-            .stake(score(theme).unwrap_or_default() / 2.0)
+            .stake(score / 2.0)
             .under("Themes that convert for less", "转化成本更低的主题")
             .cell(("Searches with", "搜索内容"), "{subject}")
             .metric_cells()
@@ -106,20 +113,12 @@ fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
             .action(
                 "Give searches with “{subject}” their own keywords and more room: {outcome}, against the usual {usual}.",
                 "为含“{subject}”的搜索单独添加关键字并加大投入：{outcome}，而平均为 {usual}。",
-            )
+            );
+        Some(finding)
     };
-    let mut findings = themes.best(terms, SHOWN, score).into_iter().map(finding).collect_vec();
-    let knows_brand = !account.brief.brand.is_empty() || !terms.inferred_brand.is_empty();
-    let stands_out =
-        |it: &&Finding| it.proven && !knows_brand && it.metrics().conversions > baseline.usual.conversions / 5.0;
-    let question = findings.first().filter(stands_out).map(|best| {
-        Finding::new(Place::Question).name("subject", best.subject()).says(
-            "Is “{subject}” your brand? If so, type brand=NAME at a pause: brand searches convert so well that they make the rest look weak.",
-            "“{subject}”是你的品牌吗？如果是，请在暂停时输入 brand=名称：品牌搜索转化极好，会让其他搜索显得较差。",
-        )
-    });
-    findings.extend(question);
-    Ok(findings)
+    // Some will turn out to be paused, or the brand.
+    let strong = themes.best(terms, 2 * SHOWN, |theme| score(theme.metrics)).into_iter().filter_map(finding);
+    Ok(strong.take(SHOWN).chain(suspect.map(|theme| brand::question(account, terms, baseline, theme))).collect())
 }
 
 /// What it probably saves against `usual`. The best of many look better than they are, so this is pulled toward nothing.

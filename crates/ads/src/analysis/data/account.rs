@@ -16,7 +16,6 @@ use crate::analysis::brief::Brief;
 use crate::analysis::compare::Comparison;
 use crate::analysis::needs::{Needs, require};
 use crate::analysis::stats::{self, MIN_EXPECTED};
-use crate::analysis::vocabulary::VOCABULARY;
 use crate::table::{Kind, col};
 
 /// The reports that can stand for the account, the most complete first.
@@ -104,6 +103,10 @@ impl<'a> Account<'a> {
     pub fn owners(&self, amount: Option<f64>) -> Option<f64> {
         let stated = self.brief.project.currency.as_deref().filter(|_| !self.currency.is_empty());
         amount.filter(|_| stated.map_or(self.is_main, |code| code == self.currency))
+    }
+
+    pub fn target_cpa(&self) -> Option<f64> {
+        self.owners(self.brief.target_cpa)
     }
 
     pub fn parts_of(&self, kind: Kind) -> impl Iterator<Item = &'a Part<'a>> + Clone + use<'a, '_> {
@@ -198,28 +201,15 @@ impl<'a> Account<'a> {
         !self.paused().holds(row.place())
     }
 
+    /// The rows that still run. What a paused campaign once spent is evidence, but no change can save it.
+    pub fn running(&self, rows: impl IntoIterator<Item = Row<'a>>) -> Group<'a> {
+        let paused = self.paused();
+        rows.into_iter().filter(|row| paused.is_empty() || !paused.holds(row.place())).collect()
+    }
+
     /// The enabled ones, if some table of the kind has `column`.
     pub fn enabled_with(&self, kind: Kind, column: &str, needs: Needs) -> Result<Vec<&Entity<'a>>, Needs> {
         require(self.knows(kind, column), needs).and_then(|()| self.enabled(kind))
-    }
-
-    /// The owner's target, or else the report's average outside the brand. `groups` are its totals by campaign, or finer.
-    pub fn target<'n>(&self, report: &Report, groups: impl IntoIterator<Item = (&'n str, Metrics)>) -> f64 {
-        if report.is_of(Kind::SearchTerms)
-            && let Ok((_, baseline)) = self.baseline()
-        {
-            return baseline.comparison.target;
-        }
-        self.owners(self.brief.target_cpa).unwrap_or_else(|| {
-            let groups = groups.into_iter().into_grouping_map().reduce(|a, _, b| [a, b].into_iter().sum());
-            let groups = groups.into_iter().sorted_by_key(|&(campaign, _)| campaign).collect_vec();
-            let generic: Metrics = groups.iter().filter(|it| !VOCABULARY.is_brand_campaign(it.0)).map(|it| it.1).sum();
-            if generic.converts() && generic.cost > 0.0 { generic } else { groups.iter().map(|it| it.1).sum() }.cpa()
-        })
-    }
-
-    pub fn target_for(&self, kind: Kind) -> Result<f64, Needs> {
-        Ok(self.target(self.measured(kind)?, self.entities(kind)?.iter().map(|it| (it.campaign(), it.metrics()))))
     }
 
     pub fn terms(&self) -> Result<&Terms<'a>, Needs> {
@@ -233,7 +223,7 @@ impl<'a> Account<'a> {
         let baseline = self.baseline.get_or_init(|| {
             let usual: Metrics = terms.generic().map(|term| term.metrics).sum();
             require(usual.converts() && usual.cost > 0.0, Needs::TRACKING)?;
-            let target = self.owners(self.brief.target_cpa).unwrap_or(usual.cpa());
+            let target = self.target_cpa().unwrap_or(usual.cpa());
             // A small account has nothing to test, but it still has themes to watch.
             let themes = Themes::new(terms, (usual.cost / 200.0).min(MIN_EXPECTED * target.min(usual.cpa())));
             let family = terms.generic().map(|term| term.metrics).chain(themes.all.iter().map(|theme| theme.metrics));

@@ -72,7 +72,7 @@ impl<'a> Part<'a> {
         Some(Self {
             id,
             name: &about.name,
-            kind: Kind::named(about.kind.as_deref()?)?,
+            kind: Kind::of(source)?,
             table,
             period: Period::of(about).or_else(|| Period::of_days(table)),
             collected: about.time.map(|time| TimeZone::UTC.to_datetime(time).date()),

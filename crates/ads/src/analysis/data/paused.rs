@@ -30,6 +30,10 @@ impl<'a> Paused<'a> {
         Self(places)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn holds(&self, (campaign, ad_group): (&'a str, &'a str)) -> bool {
         self.0.contains(&(campaign, ad_group)) || self.0.contains(&(campaign, ""))
     }

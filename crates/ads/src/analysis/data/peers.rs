@@ -3,32 +3,86 @@
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 
-use super::{Account, Groups, Report, Row, group_by};
+use super::{Account, Group, Groups, Metrics, Report, Row, group_by};
+use crate::analysis::vocabulary::VOCABULARY;
 use crate::table::{Kind, col};
 
 /// Campaigns that share a benchmark.
 pub struct Peers<'a> {
+    /// Empty unless the report has campaigns of other types too, which are not among these.
+    pub campaign_type: &'a str,
+    /// Infinite if it is their average, and none of them has converted.
     pub target: f64,
     pub campaigns: Groups<'a, &'a str>,
 }
 
-impl<'a> Account<'a> {
-    /// The owner's target holds for all campaigns. An average holds within a type alone, since a conversion on Display
-    /// is seldom what one on Search is. The type of the costliest campaign comes first.
-    pub fn peers(&self, report: &Report<'a>) -> Vec<Peers<'a>> {
-        let is_shared = self.owners(self.brief.target_cpa).is_some() || report.is_of(Kind::SearchTerms);
-        let described = self.entities(Kind::Campaigns).unwrap_or_default().iter();
-        let types: HashMap<&str, &str> = described.map(|it| (it.campaign(), it.text(col::CAMPAIGN_TYPE))).collect();
-        let mut families = IndexMap::<&str, Groups<'a, &'a str>>::new();
-        for (name, rows) in group_by(report.settled().iter(), Row::campaign) {
-            let stated = [types.get(name).copied(), rows.rows.first().map(|row| row.text(col::CAMPAIGN_TYPE))];
-            let family = stated.into_iter().flatten().find(|stated| !is_shared && !stated.is_empty());
-            families.entry(family.unwrap_or("search")).or_default().insert(name, rows);
-        }
-        let peers = |campaigns: Groups<'a, &'a str>| Peers {
-            target: self.target(report, campaigns.iter().map(|(&name, rows)| (name, rows.metrics))),
-            campaigns,
-        };
-        families.into_values().map(peers).collect()
+impl<'a> Peers<'a> {
+    pub fn holds(&self, campaign: &str) -> bool {
+        self.campaigns.contains_key(campaign)
     }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'a>> + use<'a, '_> {
+        self.campaigns.values().flat_map(Group::iter)
+    }
+
+    pub fn metrics(&self) -> Metrics {
+        self.campaigns.values().map(|rows| rows.metrics).sum()
+    }
+
+    /// The benchmark of the peers that a campaign is among.
+    pub fn target_of(all: &[Self], campaign: &str) -> Option<f64> {
+        all.iter().find(|peers| peers.holds(campaign)).map(|peers| peers.target)
+    }
+}
+
+impl<'a> Account<'a> {
+    /// The owner's target holds for all campaigns, and search terms are searches whatever campaign they ran in. Any
+    /// other average holds within a type alone, since a conversion on Display is seldom what one on Search is.
+    pub fn peers(&self, report: &Report<'a>) -> Vec<Peers<'a>> {
+        if self.target_cpa().is_none() && !report.is_of(Kind::SearchTerms) {
+            return self.by_type(report);
+        }
+        vec![self.family(report, "", group_by(report.settled().iter(), Row::campaign))]
+    }
+
+    /// The type of the costliest campaign comes first.
+    pub fn by_type(&self, report: &Report<'a>) -> Vec<Peers<'a>> {
+        let mut families = IndexMap::<&str, Groups<'a, &'a str>>::new();
+        let types = self.campaign_types();
+        for (name, rows) in group_by(report.settled().iter(), Row::campaign) {
+            families.entry(types.of(name, rows.rows.first())).or_default().insert(name, rows);
+        }
+        let is_mixed = families.len() > 1;
+        let peers =
+            |(campaign_type, campaigns)| self.family(report, if is_mixed { campaign_type } else { "" }, campaigns);
+        families.into_iter().map(peers).collect()
+    }
+
+    pub fn campaign_types(&self) -> CampaignTypes<'a> {
+        let described = self.entities(Kind::Campaigns).unwrap_or_default().iter();
+        CampaignTypes(described.map(|it| (it.campaign(), it.text(col::CAMPAIGN_TYPE))).collect())
+    }
+
+    fn family(&self, report: &Report, campaign_type: &'a str, campaigns: Groups<'a, &'a str>) -> Peers<'a> {
+        let of_terms = report.is_of(Kind::SearchTerms).then(|| self.baseline().ok()).flatten();
+        let target = of_terms.map(|(_, baseline)| baseline.comparison.target).or(self.target_cpa());
+        Peers { campaign_type, target: target.unwrap_or_else(|| average(&campaigns)), campaigns }
+    }
+}
+
+pub struct CampaignTypes<'a>(HashMap<&'a str, &'a str>);
+
+impl<'a> CampaignTypes<'a> {
+    /// As the Campaigns report says, or else one of the campaign's own rows. An unknown type is taken for Search.
+    pub fn of(&self, campaign: &str, row: Option<&Row<'a>>) -> &'a str {
+        let stated = [self.0.get(campaign).copied(), row.map(|row| row.text(col::CAMPAIGN_TYPE))];
+        stated.into_iter().flatten().find(|stated| !stated.is_empty()).unwrap_or("search")
+    }
+}
+
+/// The cost per conversion outside the brand campaigns, unless only those convert.
+fn average(campaigns: &Groups<&str>) -> f64 {
+    let generic = campaigns.iter().filter(|(name, _)| !VOCABULARY.is_brand_campaign(name));
+    let generic: Metrics = generic.map(|(_, rows)| rows.metrics).sum();
+    if generic.converts() && generic.cost > 0.0 { generic } else { campaigns.values().map(|it| it.metrics).sum() }.cpa()
 }

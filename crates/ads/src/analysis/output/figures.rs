@@ -5,6 +5,7 @@ use dudufu_text::{Lang, say};
 use indexmap::IndexMap;
 
 use super::grid::decimal;
+use super::labels::Key;
 use super::{FINDING, FINDINGS, ROWS, ROWS_OF};
 use crate::analysis::Words;
 use crate::analysis::finding::{Finding, Unit, Value, in_all};
@@ -15,7 +16,7 @@ const UNKNOWN: &str = "–";
 
 pub struct Binder<'f, 'a> {
     pub finding: &'f Finding<'a>,
-    pub key: &'f str,
+    pub key: &'f Key,
     pub lang: Lang,
     pub figures: IndexMap<String, Figure>,
 }
@@ -93,7 +94,7 @@ impl Binder<'_, '_> {
     fn bind(&mut self, name: &str) -> String {
         let figure = match (self.finding.values.get(name), ratio(name)) {
             (Some(value), _) => {
-                let figure = Figure::value(FINDINGS, name).filter(FINDING, self.key);
+                let figure = Figure::value(FINDINGS, name).filter(FINDING, self.key.own());
                 match value {
                     Value::Number(_, Unit::Money) => figure.money(),
                     Value::Number(percent, Unit::Percent) => figure.places(places(*percent)),
@@ -114,7 +115,7 @@ impl Binder<'_, '_> {
                 let (prefix, column) = split(name);
                 let figure = match self.finding.behind.get(prefix).and_then(|behind| behind.whole) {
                     Some(source) => Figure::sum(source, column),
-                    None => Figure::sum(ROWS, column).filter(FINDING, rows_key(self.key, prefix)),
+                    None => Figure::sum(ROWS, column).filter(FINDING, self.key.of_set(prefix)),
                 };
                 if column == col::COST { figure.money() } else { figure }
             }
@@ -122,10 +123,6 @@ impl Binder<'_, '_> {
         self.figures.insert(name.to_owned(), figure);
         format!("{{{name}}}")
     }
-}
-
-pub fn rows_key(key: &str, prefix: &str) -> String {
-    prefix.strip_suffix('_').map_or_else(|| key.to_owned(), |set| format!("{key} ({set})"))
 }
 
 /// `rest_cost` is `rest_` and `cost`.

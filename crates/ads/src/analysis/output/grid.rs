@@ -1,8 +1,10 @@
 //! A small table built row by row, whose columns are those that its rows name.
 
 use dudufu_evidence::{Column, Currency, Decimal, Kind, Numbers, Table, TableError};
+use dudufu_text::Lang;
 use indexmap::IndexMap;
 
+use super::labels;
 use crate::analysis::finding::Unit;
 use crate::table::col;
 
@@ -41,7 +43,8 @@ impl Grid {
         self.decimal(column, unit, decimal(value))
     }
 
-    pub fn finish(mut self) -> Result<Table, TableError> {
+    /// With the words of `labels.toml` on its columns.
+    pub fn finish(mut self, lang: Lang) -> Result<Table, TableError> {
         self.texts.retain(|_, cells| !cells.is_empty());
         let has_currency = self.texts.contains_key(col::CURRENCY);
         let currency = || if has_currency { Currency::Column(col::CURRENCY.to_owned()) } else { Currency::Unknown };
@@ -60,7 +63,11 @@ impl Grid {
             };
             columns.push(Column::number(name, kind, Numbers::from_decimals(cells)?));
         }
-        Table::new(columns)
+        let labelled = |column: Column| match labels::of_column(column.name(), lang) {
+            Some(label) => column.labelled(label),
+            None => column,
+        };
+        Table::new(columns.into_iter().map(labelled).collect())
     }
 }
 

@@ -30,10 +30,14 @@ pub fn arrange(mut entries: Vec<Entry>) -> Vec<Entry> {
     let weight = |entry: &Entry| order(entry).1.map_or(0.0, |_| entry.weight);
     entries.sort_by(|a, b| order(a).cmp(&order(b)).then(weight(b).total_cmp(&weight(a))));
     // An ad group, its one keyword and that keyword's one search are the same money.
-    let mut watched = HashSet::new();
+    let (mut watched, mut rows) = (HashSet::new(), 0);
     entries.retain(|entry| {
-        let is_watch_row = entry.finding.place == Place::Watch && !entry.finding.cells.is_empty();
-        !is_watch_row || (watched.len() < WATCH_ROWS && watched.insert(money(entry)))
+        if entry.finding.place != Place::Watch {
+            return true;
+        }
+        let (is_new, is_row) = (watched.insert(money(entry)), !entry.finding.cells.is_empty());
+        rows += usize::from(is_new && is_row);
+        !is_row || (is_new && rows <= WATCH_ROWS)
     });
     propose_once(&mut entries);
     entries
@@ -79,7 +83,7 @@ pub fn first_actions(entries: &[Entry]) -> Vec<usize> {
     let actions = entries.iter().enumerate().filter(|(_, entry)| entry.finding.action.is_some());
     let actions = actions.filter(|(_, entry)| entry.finding.place == Place::Proven || weight(entry) >= MIN_WEIGHT);
     let ranked =
-        actions.sorted_by(|(_, a), (_, b)| weight(b).total_cmp(&weight(a))).unique_by(|(_, entry)| entry.check);
+        actions.sorted_by(|(_, a), (_, b)| weight(b).total_cmp(&weight(a))).unique_by(|(_, entry)| entry.check_id());
     let distinct =
         ranked.unique_by(
             |(position, entry)| if entry.finding.place == Place::Proven { Ok(money(entry)) } else { Err(*position) },
@@ -87,9 +91,10 @@ pub fn first_actions(entries: &[Entry]) -> Vec<usize> {
     distinct.take(FIRST_ACTIONS).map(|(position, _)| position).collect()
 }
 
-pub fn place(item: Item, finding: &Finding, lang: Lang) -> Item {
+/// Its section, and its group unless it has a heading of its own.
+pub fn headings(finding: &Finding) -> (Words, Option<Words>) {
     let findings = (FINDINGS_SECTION.en, FINDINGS_SECTION.zh);
-    let (section, group) = match finding.place {
+    match finding.place {
         Place::Glance => (("At a glance", "概览"), None),
         Place::Proven => (findings, Some(("Proven: more than chance explains", "已证实：无法用偶然解释"))),
         Place::Verdict => (findings, Some(("What the numbers can tell", "数据能说明什么"))),
@@ -109,7 +114,11 @@ pub fn place(item: Item, finding: &Finding, lang: Lang) -> Item {
         Place::Question => (("Questions for you", "需要你回答的问题"), None),
         Place::Detail => (("The account in detail", "账户明细"), None),
         Place::Data => (("About the data", "关于数据"), None),
-    };
+    }
+}
+
+pub fn place(item: Item, finding: &Finding, lang: Lang) -> Item {
+    let (section, group) = headings(finding);
     let pick = |(en, zh): Words| lang.pick(en, zh).to_owned();
     let item = Item { section: Some(pick(section)), group: finding.heading.or(group).map(pick), ..item };
     Item { show: finding.show, ..standing(item, finding) }

@@ -3,12 +3,12 @@
 mod behind;
 mod figures;
 mod grid;
+mod labels;
 mod layout;
 
 use dudufu_evidence::{Figure, Item, ItemKind, PROVEN, Table, TableError};
-use dudufu_text::{Lang, printable};
+use dudufu_text::{Lang, say};
 use indexmap::IndexMap;
-use itertools::Itertools;
 use serde_json::Value as Json;
 
 pub use behind::Behind;
@@ -16,11 +16,13 @@ pub use grid::Grid;
 pub use layout::FINDINGS_SECTION;
 
 use super::Words;
+use super::checks::Check;
 use super::finding::{Finding, Unit, Value};
 use crate::change::Change;
 use crate::table::col;
 use behind::MEASURES;
-use figures::{Binder, rows_key};
+use figures::Binder;
+use labels::Key;
 
 /// The names by which the draft cites the two tables, until they have ids.
 pub const FINDINGS: &str = "findings";
@@ -43,17 +45,25 @@ fn descriptive() -> impl Iterator<Item = &'static str> {
 
 /// A finding with where it came from.
 pub struct Entry<'a> {
-    pub check: Option<&'static str>,
+    pub check: Option<&'static Check>,
     pub currency: &'a str,
     /// Its stake as a share of the spend in its currency.
     pub weight: f64,
     pub finding: Finding<'a>,
 }
 
+impl Entry<'_> {
+    fn check_id(&self) -> Option<&'static str> {
+        self.check.map(|check| check.id)
+    }
+}
+
 pub struct Output {
     pub findings: Table,
     pub rows: Table,
     pub items: Vec<Item>,
+    /// By the id of each finding's item, what to cite it by.
+    pub keys: IndexMap<String, String>,
 }
 
 pub fn write(entries: Vec<Entry>, lang: Lang) -> Result<Output, TableError> {
@@ -62,35 +72,34 @@ pub fn write(entries: Vec<Entry>, lang: Lang) -> Result<Output, TableError> {
     let rows = Grid::starting_with([FINDING].into_iter().chain(descriptive()));
     let mut writer = Writer { lang, findings: Grid::default(), rows };
     let (mut items, mut actions, mut plan) = (Vec::new(), Vec::new(), Vec::new());
-    let mut numbers = IndexMap::<&str, usize>::new();
+    let (mut numbers, mut keys) = (IndexMap::<&str, usize>::new(), IndexMap::new());
     for (position, entry) in entries.iter().enumerate() {
-        let (finding, check) = (&entry.finding, entry.check.unwrap_or("note"));
+        let (finding, check) = (&entry.finding, entry.check_id().unwrap_or("note"));
         let number = numbers.entry(check).and_modify(|number| *number += 1).or_insert(1);
-        let id = format!("{check}.{number}");
-        let subject = shorten(&printable(finding.subject()), CELL_CHARACTERS);
-        let key = format!("{id} {subject}").split_whitespace().join(" ");
+        let key = Key::new(entry, format!("{check}.{number}"), lang);
+        keys.insert(key.id.clone(), key.own());
         writer.record(&key, entry);
         let item = |sentence: &[Words], cells| {
             let item = Binder { finding, key: &key, lang, figures: IndexMap::new() }.item(sentence, cells);
-            Item { check: entry.check.map(str::to_owned), ..item }
+            Item { check: entry.check_id().map(str::to_owned), ..item }
         };
-        let own = Item { id: Some(id.clone()), ..item(&finding.sentence, &finding.cells) };
+        let own = Item { id: Some(key.id.clone()), ..item(&finding.sentence, &finding.cells) };
         items.push(layout::place(own, finding, lang));
         if let Some(rank) = first.iter().position(|&chosen| chosen == position) {
             actions.push((rank, layout::action(item(finding.action.as_slice(), &[]), finding, lang)));
         }
         for (number, change) in finding.changes.iter().enumerate() {
-            let item = writer.change(&format!("{id} change {}", number + 1), change, entry);
-            plan.push(Item { basis: vec![id.clone()], ..item });
+            let item = writer.change(&key.of_change(number + 1), change, entry);
+            plan.push(Item { basis: vec![key.id.clone()], ..item });
         }
     }
     actions.sort_by_key(|(rank, _)| *rank);
     let items = layout::assemble(&entries, items, actions.into_iter().map(|(_, item)| item), plan, lang);
-    Ok(Output { findings: writer.findings.finish()?, rows: writer.rows.finish()?, items })
+    Ok(Output { findings: writer.findings.finish(lang)?, rows: writer.rows.finish(lang)?, items, keys })
 }
 
-fn shorten(text: &str, characters: usize) -> String {
-    text.chars().take(characters).chain(text.chars().nth(characters).map(|_| '…')).collect()
+fn shorten(text: &str) -> String {
+    text.chars().take(CELL_CHARACTERS).chain(text.chars().nth(CELL_CHARACTERS).map(|_| '…')).collect()
 }
 
 struct Writer {
@@ -100,9 +109,9 @@ struct Writer {
 }
 
 impl Writer {
-    fn record(&mut self, key: &str, entry: &Entry) {
+    fn record(&mut self, key: &Key, entry: &Entry) {
         let finding = &entry.finding;
-        self.findings.row().text(FINDING, key).text("check", entry.check.unwrap_or_default());
+        self.findings.row().text(FINDING, key.own()).text("check", entry.check_id().unwrap_or_default());
         self.findings.text(PROVEN, if finding.proven { "yes" } else { "no" }).text(col::CURRENCY, entry.currency);
         for (name, value) in &finding.values {
             match value {
@@ -111,7 +120,7 @@ impl Writer {
             };
         }
         for (prefix, behind) in finding.behind.iter().filter(|(_, behind)| behind.whole.is_none()) {
-            self.behind(&rows_key(key, prefix), behind, entry.currency);
+            self.behind(&key.of_set(prefix), behind, entry.currency);
         }
     }
 
@@ -122,7 +131,10 @@ impl Writer {
             for column in descriptive() {
                 self.rows.text(column, row.text(column));
             }
-            self.rows.text("from", format!("{} row {}", row.part.id, row.index + 1)).text(col::CURRENCY, currency);
+            let (file, number) = (row.part.name, row.index + 1);
+            self.rows
+                .text("from", say!(self.lang, "{file}, data row {number}", "{file} 第 {number} 条数据"))
+                .text(col::CURRENCY, currency);
             for column in MEASURES {
                 let cell = behind.total(column).map(|_| row.decimal(column).unwrap_or_default());
                 self.rows.decimal(column, unit(column), cell);
@@ -131,7 +143,8 @@ impl Writer {
         }
         let more = behind.count - behind.listed.len();
         if more > 0 {
-            self.rows.row().text(FINDING, key).text("from", format!("{more} more rows")).text(col::CURRENCY, currency);
+            let from = say!(self.lang, "the sum of {more} smaller rows", "其余 {more} 行之和");
+            self.rows.row().text(FINDING, key).text("from", from).text(col::CURRENCY, currency);
             for column in MEASURES {
                 self.rows.decimal(column, unit(column), behind.rest(column));
             }
@@ -141,7 +154,7 @@ impl Writer {
 
     /// Every text in the change is a figure, read from a row of its own.
     fn change(&mut self, key: &str, change: &Change, entry: &Entry) -> Item {
-        let check = entry.check.unwrap_or_default();
+        let check = entry.check_id().unwrap_or_default();
         self.findings.row().text(FINDING, key).text("check", check).text(col::CURRENCY, entry.currency);
         let mut figures = IndexMap::new();
         let mut cite = |name: &str, text: &str| {
@@ -171,15 +184,14 @@ impl Writer {
             }
         }
         let (words, lang) = (change.words(self.lang), self.lang);
-        let states =
-            if words.before.is_empty() { words.after } else { format!("{} → {}", words.before, words.after) };
+        let states = words.transition();
         let cells = [
-            (lang.pick("Change", "更改"), cite("what", &shorten(&words.what, CELL_CHARACTERS))),
+            (lang.pick("Change", "更改"), cite("what", &shorten(&words.what))),
             (lang.pick("Where", "位置"), cite("place", &words.place)),
-            (lang.pick("Effect", "效果"), cite("effect", &shorten(&states, CELL_CHARACTERS))),
+            (lang.pick("Effect", "效果"), cite("effect", &shorten(&states))),
             (lang.pick("Grounds", "依据"), layout::grounds(&entry.finding, lang).to_owned()),
         ];
-        let check = entry.check.map(str::to_owned);
+        let check = entry.check_id().map(str::to_owned);
         Item { kind: ItemKind::Proposal, check, figures, change: Some(json), ..Item::row(cells) }
     }
 }

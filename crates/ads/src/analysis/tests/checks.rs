@@ -6,8 +6,8 @@ use crate::analysis::checks;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Case {
-    check: String,
+pub(super) struct Case {
+    pub check: String,
     says: String,
     change: Option<String>,
     quiet: (String, String),
@@ -18,7 +18,7 @@ struct Case {
 }
 
 impl Case {
-    fn run(&self, edit: impl Fn(&str) -> String) -> Run {
+    pub fn run(&self, edit: impl Fn(&str) -> String) -> Run {
         let table = |(kind, csv): (&String, &String)| match kind.as_str() {
             "terms" => terms(&edit(csv)),
             _ => source(kind, self.period.as_deref().unwrap_or(OCTOBER), &edit(csv)),
@@ -27,17 +27,20 @@ impl Case {
     }
 }
 
-fn cases() -> Vec<Case> {
+pub(super) fn cases() -> Vec<Case> {
     toml::from_str::<IndexMap<String, Vec<Case>>>(include_str!("cases.toml")).unwrap().swap_remove("case").unwrap()
 }
 
 #[test]
 fn every_check_has_a_case_and_a_line_in_the_reference() {
     let ids = checks::all().iter().map(|check| check.id).collect_vec();
-    assert_eq!(cases().iter().map(|case| &case.check).dedup().collect_vec(), ids);
     let reference =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/checks.md")).unwrap();
-    assert_eq!(ids.iter().filter(|id| !reference.contains(&format!("| {id} |"))).collect_vec(), [&""; 0]);
+    let cases = cases();
+    for id in ids {
+        assert!(cases.iter().any(|case| case.check == id), "{id} has no case in src/analysis/tests/cases.toml");
+        assert!(reference.contains(&format!("| {id} |")), "{id} has no row in docs/reference/checks.md");
+    }
 }
 
 #[test]

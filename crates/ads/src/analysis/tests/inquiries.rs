@@ -86,5 +86,5 @@ fn each_line_of_a_result_gives_the_key_that_cites_it() {
     let keys = output.sources[0].table().unwrap().texts("finding").unwrap().values().collect_vec();
     let lines = output.result["findings"].as_array().unwrap();
     let given = lines.iter().filter_map(|line| line.get("finding")).map(|key| key.as_str().unwrap()).collect_vec();
-    assert!(given.contains(&"note.2") && given.iter().all(|key| keys.contains(key)), "{given:?}");
+    assert!(given.contains(&"At a glance (note.2)") && given.iter().all(|key| keys.contains(key)), "{given:?}");
 }

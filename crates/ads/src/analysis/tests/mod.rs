@@ -3,6 +3,8 @@ mod checks;
 mod combining;
 mod inquiries;
 mod negatives;
+mod paused;
+mod reading;
 mod simulated;
 mod themes;
 

@@ -6,14 +6,16 @@ use super::{ACCOUNT, Agency, REGISTRY};
 use crate::research::search_provider;
 
 /// The names of the new campaigns. Keywords and bids come from the fake's Keyword Planner.
-fn launch(task: &str, currency: &str) -> Vec<String> {
+fn launch(tasks: &[&str], currency: &str) -> Vec<String> {
     let (agency, (provider, search)) = (Agency::trading_in(currency), search_provider());
     agency.configure(&search);
     let (site, sells) = (provider.url(), "[boiler repair, تصليح سخانات, 給湯器の修理]");
     agency.sandbox.write(REGISTRY, format!("name: harbour\naccount_id: {ACCOUNT}\nsite: {site}\nsells: {sells}\n"));
     let ads = agency.count("adGroupAd");
-    agency.task(task, &[]).exits(0);
-    agency.carry_out(&["apply", "last"]);
+    for task in tasks {
+        agency.task(task, &[]).exits(0);
+        agency.carry_out(&["apply", "last"]);
+    }
 
     assert!(agency.count("adGroupAd") > ads);
     let account = agency.fake.account();
@@ -26,11 +28,15 @@ fn launch(task: &str, currency: &str) -> Vec<String> {
 
 #[test]
 fn a_saudi_launch_is_created_paused() {
-    let names = launch("Launch in Saudi Arabia", "SAR");
-    assert_eq!(names, ["Search - Saudi Arabia - Arabic", "Search - Saudi Arabia - English"]);
+    let names = launch(&["Launch in Saudi Arabia"], "SAR");
+    assert_eq!(
+        names,
+        ["Search - Saudi Arabia - Arabic - تصليح سخانات", "Search - Saudi Arabia - English - boiler repair"]
+    );
 }
 
 #[test]
-fn a_japanese_launch_is_created_paused() {
-    assert_eq!(launch("Enter the Japanese market", "JPY"), ["Search - Japan - Japanese"]);
+fn a_japanese_launch_is_created_paused_and_a_second_gets_a_name_of_its_own() {
+    let name = "Search - Japan - Japanese - 給湯器の修理";
+    assert_eq!(launch(&["Enter the Japanese market"; 2], "JPY"), [name.to_owned(), format!("{name} - B")]);
 }

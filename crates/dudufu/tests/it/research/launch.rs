@@ -42,7 +42,7 @@ fn a_saudi_launch_has_a_campaign_for_each_language_and_a_sourced_budget() {
     let (archive, text) = approved(&sandbox, run(&sandbox, SAUDI, &["--input", "ideas.csv"]));
     assert_eq!(
         changes(&archive, "create_campaign", "campaign"),
-        json!(["Search - Saudi Arabia - Arabic", "Search - Saudi Arabia - English"])
+        json!(["Search - Saudi Arabia - Arabic - تصليح مكيفات", "Search - Saudi Arabia - English - ac repair"])
     );
     assert_eq!(changes(&archive, "add_keyword", "text"), json!(["تصليح مكيفات", "فني مكيفات 24 ساعة", "ac repair"]));
     // 55,000 searches × 5% × 2.50 ÷ 30.4 is 226.15. English buys five clicks at 9.00, which is above its low end.
