@@ -32,7 +32,7 @@ use crate::registry::Registry;
 pub use crate::registry::Tools;
 pub use crate::reply::Reply;
 pub use crate::setup::{Api, ApprovalRules, Setup, SetupError};
-pub use crate::upstream::{Credential, KeyPlace, OAuth2};
+pub use crate::upstream::{Credential, KeyPlace, OAuth2, is_secure};
 pub use crate::webhook::Webhook;
 
 /// Clones share one gate.

@@ -6,16 +6,16 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::header::USER_AGENT;
 use http::uri::Scheme;
-use http::{HeaderValue, Request, Uri, response};
+use http::{HeaderValue, Request, response};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy;
 use hyper_util::client::legacy::connect::{Connect, HttpConnector};
+use hyper_util::client::proxy::matcher::Matcher;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 
-use crate::SetupError;
+use super::connector::{Proxied, direct};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Shorter than the five seconds of common servers: a write on a connection that is just being closed ends unknown.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
 const AGENT: HeaderValue = HeaderValue::from_static(concat!("dudufu/", env!("CARGO_PKG_VERSION")));
@@ -29,7 +29,7 @@ pub struct Client(Arc<Pools>);
 #[derive(Default)]
 struct Pools {
     plain: OnceLock<Pool<HttpConnector>>,
-    secure: OnceLock<Result<Pool<HttpsConnector<HttpConnector>>, rustls::Error>>,
+    secure: OnceLock<Result<Pool<HttpsConnector<Proxied>>, rustls::Error>>,
 }
 
 pub struct Response {
@@ -60,7 +60,7 @@ impl Client {
             let pool = self.0.secure.get_or_init(secure_pool).as_ref();
             pool.map_err(|error| NoResponse::NotSent(error.to_string()))?.request(request)
         } else {
-            self.0.plain.get_or_init(|| pool(connector())).request(request)
+            self.0.plain.get_or_init(|| pool(direct())).request(request)
         };
         let (head, body) = sent.await.map_err(no_response)?.into_parts();
         let body = Limited::new(body, max_bytes).collect().await.map(|body| body.to_bytes());
@@ -76,14 +76,6 @@ fn no_response(error: legacy::Error) -> NoResponse {
     if error.is_connect() { NoResponse::NotSent(cause) } else { NoResponse::Lost(cause) }
 }
 
-fn connector() -> HttpConnector {
-    let mut connector = HttpConnector::new();
-    connector.set_nodelay(true);
-    connector.set_connect_timeout(Some(CONNECT_TIMEOUT));
-    connector.enforce_http(false);
-    connector
-}
-
 fn pool<C: Connect + Clone>(connector: C) -> Pool<C> {
     legacy::Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
@@ -91,26 +83,9 @@ fn pool<C: Connect + Clone>(connector: C) -> Pool<C> {
         .build(connector)
 }
 
-fn secure_pool() -> Result<Pool<HttpsConnector<HttpConnector>>, rustls::Error> {
+fn secure_pool() -> Result<Pool<HttpsConnector<Proxied>>, rustls::Error> {
     let tls =
         HttpsConnectorBuilder::new().with_provider_and_platform_verifier(rustls::crypto::aws_lc_rs::default_provider());
     let tls = tls.map_err(|error| rustls::Error::General(error.to_string()))?;
-    Ok(pool(tls.https_only().enable_http1().wrap_connector(connector())))
-}
-
-/// The error does not repeat the URL, which may hold a secret.
-pub fn parse_url(text: &str) -> Result<Uri, SetupError> {
-    let url = text
-        .parse::<Uri>()
-        .ok()
-        .filter(|url| matches!(url.scheme_str(), Some("http" | "https")) && !text.contains('#'));
-    match url {
-        Some(url) if url.authority().is_some_and(|authority| authority.as_str().contains('@')) => {
-            Err(SetupError("a URL has a user name or password in it\nhint: name the secret under `auth`".into()))
-        }
-        Some(url) => Ok(url),
-        None => Err(SetupError(
-            "a URL is not understood\nhint: write it in full, such as https://api.example.com/v1".into(),
-        )),
-    }
+    Ok(pool(tls.https_only().enable_http1().wrap_connector(Proxied(Arc::new(Matcher::from_env())))))
 }

@@ -1,6 +1,8 @@
 //! The binding of tools to an HTTP API.
 
+mod address;
 mod client;
+mod connector;
 mod credential;
 mod oauth2;
 mod outcome;
@@ -14,8 +16,9 @@ use http::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, COOKIE, 
 use http::{HeaderName, HeaderValue, Method, StatusCode};
 use tokio::time::{Instant, timeout_at};
 
+pub use self::address::{is_secure, parse_url};
+pub use self::client::Client;
 use self::client::NoResponse;
-pub use self::client::{Client, parse_url};
 pub use self::credential::{Credential, KeyPlace};
 use self::credential::{Source, Stamp};
 pub use self::oauth2::OAuth2;

@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use arc_swap::ArcSwapOption;
+use dudufu_gateway::is_secure;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
-use url::{Host, Url};
+use url::Url;
 
 /// A key that the provider withdrew is trusted for at most this long.
 const MAX_AGE: Duration = Duration::from_secs(300);
@@ -146,15 +147,4 @@ async fn get<T: DeserializeOwned>(client: &reqwest::Client, url: &Url) -> Result
         }
     }
     Ok(serde_json::from_slice(&body)?)
-}
-
-/// Whether nobody on the way can swap the keys.
-pub(super) fn is_secure(url: &Url) -> bool {
-    let is_loopback = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    url.scheme() == "https" || (url.scheme() == "http" && is_loopback)
 }

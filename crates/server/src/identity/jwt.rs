@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dudufu_gateway::{Approver, Caller, Identity};
+use dudufu_gateway::{Approver, Caller, Identity, is_secure};
 use foldhash::HashMap;
 use jsonwebtoken::errors::{Error, ErrorKind};
 use jsonwebtoken::{Validation, get_current_timestamp};
@@ -11,7 +11,7 @@ use parking_lot::RwLock;
 use serde_json::Value;
 use url::Url;
 
-use super::jwks::{Jwks, KeySet, Source, is_secure};
+use super::jwks::{Jwks, KeySet, Source};
 use crate::settings::SettingsError;
 
 /// How far the provider's clock may be from ours, in seconds.
