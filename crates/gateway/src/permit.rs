@@ -16,7 +16,6 @@ pub struct Permit {
     caller: Arc<Caller>,
     entry: Arc<Entry>,
     arguments: Arguments,
-
     approved_by: Option<String>,
 }
 

@@ -63,6 +63,11 @@ impl Code {
         self.describe().1
     }
 
+    /// A caller cannot tell a tool that it may not call from one that does not exist. The audit log can.
+    pub(crate) fn as_shown(code: &str) -> &str {
+        if code == Self::OutOfScope.as_str() { Self::UnknownTool.as_str() } else { code }
+    }
+
     fn describe(self) -> (&'static str, u16) {
         match self {
             Self::UnknownRoute => ("unknown_route", 404),

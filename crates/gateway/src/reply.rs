@@ -33,11 +33,9 @@ impl Reply {
     }
 
     pub(crate) fn refused(id: CallId, refusal: Refusal) -> Self {
-        // A caller cannot tell a tool that it may not call from one that does not exist.
-        let code = if refusal.code == Code::OutOfScope { Code::UnknownTool } else { refusal.code };
-        let outcome = Outcome::without_result(Status::Refused, Reason::new(code.as_str(), refusal.message));
+        let reason = Reason::new(Code::as_shown(refusal.code.as_str()), refusal.message);
         let retry_after = refusal.retry_after.map(|wait| wait.as_secs() + u64::from(wait.subsec_nanos() > 0));
-        Self { retry_after, refusal: code, ..Self::ended(id, outcome) }
+        Self { retry_after, refusal: refusal.code, ..Self::ended(id, Outcome::without_result(Status::Refused, reason)) }
     }
 
     /// The status of the HTTP reply to the call itself.

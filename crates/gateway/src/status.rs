@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use dudufu_ledger::{AuditFilter, Call, Outcome};
+use dudufu_ledger::{AuditFilter, Call, Outcome, Record};
 use tokio::time::Instant;
 
-use crate::{CallId, Error, Gateway, Identity, Reason, Reply, Status};
+use crate::{CallId, Code, Error, Gateway, Identity, Reason, Reply, Status};
 
 /// Another node may end the call, so waiting means asking the ledger, less and less often.
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
@@ -24,19 +24,10 @@ impl Gateway {
                 // Reads and refusals are only in the audit log, which keeps no results.
                 self.ledger().flush().await?;
                 let page = self.ledger().audit(AuditFilter { call: Some(id), ..Default::default() }, None, 1).await?;
-                let record = page.records.into_iter().find(|record| may_see(&record.caller)).ok_or(Error::NotFound)?;
-                let reason = record.code.map(|code| {
-                    let code = if code == crate::Code::OutOfScope.as_str() {
-                        crate::Code::UnknownTool.as_str()
-                    } else {
-                        &code
-                    };
-                    Reason::new(code, record.reason.unwrap_or_default())
-                });
-                Ok(Reply::ended(
-                    id,
-                    Outcome { status: record.status, result: None, upstream_status: record.upstream_status, reason },
-                ))
+                let record = page.records.into_iter().find(|record| may_see(&record.caller));
+                let Record { status, upstream_status, code, reason, .. } = record.ok_or(Error::NotFound)?;
+                let reason = code.map(|code| Reason::new(Code::as_shown(&code), reason.unwrap_or_default()));
+                Ok(Reply::ended(id, Outcome { status, result: None, upstream_status, reason }))
             }
         }
     }

@@ -15,15 +15,15 @@ pub use jwt::Provider;
 pub(crate) use jwt::Verifier;
 pub(crate) use metadata::protected_resource;
 
+use crate::net::sole_header;
 use crate::problem::Problem;
 use crate::state::State;
 use jwt::Rejection;
 
 /// The request's one bearer credential.
 pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let mut values = headers.get_all(AUTHORIZATION).iter();
-    let (scheme, credential) = values.next()?.to_str().ok()?.split_once(' ')?;
-    (scheme.eq_ignore_ascii_case("bearer") && values.next().is_none()).then_some(credential.trim())
+    let (scheme, credential) = sole_header(headers, &AUTHORIZATION)?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(credential.trim())
 }
 
 impl State {

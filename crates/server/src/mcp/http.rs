@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::request::Parts;
-use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode};
+use http::{HeaderName, HeaderValue, Method, Request, StatusCode};
 use rmcp::model::ProtocolVersion;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
@@ -21,7 +21,7 @@ use serde_json::value::RawValue;
 use super::envelope::Envelope;
 use super::route::Session;
 use crate::identity::on_route;
-use crate::net::read_body;
+use crate::net::{read_body, sole_header};
 use crate::problem::{Problem, json_response};
 use crate::rest::{idempotency_key, reply};
 use crate::state::State;
@@ -64,27 +64,22 @@ pub(crate) async fn endpoint(
 /// The protocol version of a call whose headers need no second look.
 fn plain_version(head: &Parts, call: &Envelope) -> Option<&'static ProtocolVersion> {
     let (headers, meta) = (&head.headers, &call.params.meta);
-    let media_type = sole(headers, &CONTENT_TYPE)?.split(';').next()?;
+    let media_type = sole_header(headers, &CONTENT_TYPE)?.split(';').next()?;
     if head.method != Method::POST || media_type != "application/json" {
         return None;
     }
     // The header came with 2025-06-18.
-    let named = if headers.contains_key(&VERSION) { sole(headers, &VERSION)? } else { "2025-03-26" };
+    let named = if headers.contains_key(&VERSION) { sole_header(headers, &VERSION)? } else { "2025-03-26" };
     let version = ProtocolVersion::KNOWN_VERSIONS.iter().find(|known| known.as_str() == named)?;
     let is_plain = if version.has_initialize() {
         meta.version.is_none()
     } else {
         meta.version == Some(named)
             && meta.capabilities.is_some_and(|capabilities| capabilities.get().starts_with('{'))
-            && sole(headers, &METHOD) == Some("tools/call")
-            && sole(headers, &NAME) == Some(&call.params.name)
+            && sole_header(headers, &METHOD) == Some("tools/call")
+            && sole_header(headers, &NAME) == Some(&call.params.name)
     };
     is_plain.then_some(version)
-}
-
-fn sole<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Option<&'a str> {
-    let mut values = headers.get_all(name).iter();
-    values.next().filter(|_| values.next().is_none())?.to_str().ok()
 }
 
 async fn answer(session: &Session, call: &Envelope<'_>, version: &ProtocolVersion) -> Response {

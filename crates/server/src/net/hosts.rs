@@ -6,6 +6,7 @@ use http::HeaderMap;
 use http::header::{HOST, ORIGIN};
 use url::Url;
 
+use super::sole_header;
 use crate::problem::Problem;
 
 #[derive(Default)]
@@ -24,11 +25,8 @@ impl Hosts {
     }
 
     pub fn check(&self, headers: &HeaderMap) -> Result<(), Problem> {
-        let mut hosts = headers.get_all(HOST).iter();
-        let host = match (hosts.next().map(|host| host.to_str()), hosts.next()) {
-            (Some(Ok(host)), None) if self.is_ours(without_port(host)) => host,
-            _ => return Err(Problem::foreign_host()),
-        };
+        let host = sole_header(headers, &HOST).filter(|host| self.is_ours(without_port(host)));
+        let host = host.ok_or_else(Problem::foreign_host)?;
         let is_ours = |origin: &str| {
             let authority = origin.strip_prefix("http://").or_else(|| origin.strip_prefix("https://"));
             authority.is_some_and(|authority| authority.eq_ignore_ascii_case(host))
@@ -43,7 +41,7 @@ impl Hosts {
 
     /// Where the client that sent these checked headers finds the server.
     pub fn origin(&self, headers: &HeaderMap) -> String {
-        let host = headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+        let host = sole_header(headers, &HOST).unwrap_or_default();
         self.public_origin.clone().unwrap_or_else(|| format!("http://{host}"))
     }
 

@@ -17,6 +17,7 @@ use http::request::Parts;
 use http::{HeaderMap, HeaderName};
 use serde::de::DeserializeOwned;
 
+use crate::net::sole_header;
 use crate::problem::{Problem, json_response, status};
 use crate::state::State;
 
@@ -57,11 +58,9 @@ fn result_bytes(reply: &Reply) -> usize {
 /// A key that cannot be read is refused: ignoring it would let a retry run twice.
 pub(crate) fn idempotency_key(headers: &HeaderMap) -> Result<Option<&str>, Problem> {
     static NAME: HeaderName = HeaderName::from_static("idempotency-key");
-    let mut keys = headers.get_all(&NAME).iter();
-    match (keys.next().map(|key| key.to_str()), keys.next()) {
-        (None, _) => Ok(None),
-        (Some(Ok(key)), None) => Ok(Some(key)),
-        _ => Err(Problem::bad_request("send one Idempotency-Key header, in ASCII")),
+    match sole_header(headers, &NAME) {
+        None if headers.contains_key(&NAME) => Err(Problem::bad_request("send one Idempotency-Key header, in ASCII")),
+        key => Ok(key),
     }
 }
 
