@@ -71,7 +71,7 @@ impl Script {
     /// The script of a letter; `None` for anything else.
     pub fn of(character: char) -> Option<Self> {
         use icu_properties::{CodePointMapData, props};
-        if !character.is_alphabetic() {
+        if !props::GeneralCategoryGroup::Letter.contains(CodePointMapData::new().get(character)) {
             return None;
         }
         Some(match CodePointMapData::<props::Script>::new().get(character) {

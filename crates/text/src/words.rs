@@ -1,9 +1,16 @@
 //! Splitting text into words, also where the script has no spaces.
 
-use icu_segmenter::WordSegmenter;
+use std::sync::LazyLock;
+
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 use icu_segmenter::options::WordBreakInvariantOptions;
+use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 
 use crate::Script;
+
+static DICTIONARY: LazyLock<WordSegmenterBorrowed> =
+    LazyLock::new(|| WordSegmenter::new_dictionary(WordBreakInvariantOptions::default()));
 
 /// Calls `visit` with each run of letters and digits. Chinese and Japanese are split by dictionary.
 pub fn each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
@@ -17,7 +24,7 @@ pub fn each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
             continue;
         }
         let mut start = 0;
-        for end in WordSegmenter::new_dictionary(WordBreakInvariantOptions::default()).segment_str(run).skip(1) {
+        for end in DICTIONARY.segment_str(run).skip(1) {
             visit(run.get(start..end).unwrap_or_default());
             start = end;
         }
@@ -41,8 +48,11 @@ pub fn words(text: &str) -> Vec<&str> {
     words
 }
 
+/// Marks count, as accents and the vowels of Indian scripts are marks. Those that only style an emoji do not.
 fn is_word_character(character: char) -> bool {
-    character.is_alphanumeric() || ('\u{0300}'..='\u{036F}').contains(&character)
+    let groups = GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Mark).union(GeneralCategoryGroup::Number);
+    groups.contains(CodePointMapData::<GeneralCategory>::new().get(character))
+        && !('\u{FE00}'..='\u{FE0F}').contains(&character)
 }
 
 #[cfg(test)]
@@ -53,5 +63,10 @@ mod tests {
     fn splits_spaced_and_unspaced_scripts() {
         assert_eq!(words("e-bike repair, köln"), ["e", "bike", "repair", "köln"]);
         assert_eq!(words("東京の求人"), ["東京", "の", "求人"]);
+    }
+
+    #[test]
+    fn marks_stay_in_their_words() {
+        assert_eq!(words("सस्ता फ़ोन ❤\u{FE0F}"), ["सस्ता", "फ़ोन"]);
     }
 }

@@ -2,9 +2,10 @@
 
 use dudufu_evidence::Sources;
 use dudufu_text::{Lang, fold, say};
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::data::Part;
+use super::data::{Part, Row};
 use super::phrase::{Blocklist, Reach};
 use crate::change::{Keyword, Negative};
 use crate::table::{Kind, col};
@@ -90,14 +91,18 @@ impl<'n> Replay<'n> {
     }
 
     fn terms(&mut self, part: &Part) {
-        for row in part.rows() {
+        let blocked = |index| {
+            let row = Row { part, index };
             let cause = match row.conversions() {
                 Some(conversions) if conversions > 0.0 => Cause::Converted,
                 None if row.is_active() => Cause::MayHaveConverted,
                 _ if row.added_excluded() == "added" => Cause::Keyword,
-                _ => continue,
+                _ => return None,
             };
-            self.object(&self.list.blocking(row.term()), row.place(), cause, row.term());
+            Some((row, cause, self.list.blocking(row.term()))).filter(|(.., hits)| !hits.is_empty())
+        };
+        for (row, cause, hits) in (0..part.table.rows()).into_par_iter().filter_map(blocked).collect::<Vec<_>>() {
+            self.object(&hits, row.place(), cause, row.term());
         }
     }
 

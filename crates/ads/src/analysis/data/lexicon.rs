@@ -12,7 +12,7 @@ pub struct Lexicon {
     long: HashMap<Box<str>, Word>,
 }
 
-/// No word holds a zero byte, so padding with zeros keeps them apart.
+/// Zero bytes are no part of any word, so padding with zeros keeps words apart.
 #[inline]
 fn packed(word: &str) -> Option<(u64, u32)> {
     let bits = (word.len() <= 12).then(|| word.bytes().fold(0, |bits, byte| bits << 8 | u128::from(byte)))?;

@@ -7,6 +7,7 @@ mod part;
 mod paused;
 mod peers;
 mod report;
+mod split;
 mod terms;
 mod themes;
 

@@ -1,8 +1,8 @@
 //! Search terms, each summed over its rows and split into words once.
 
-use std::cell::OnceCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
 use hashbrown::{HashMap, HashTable};
@@ -10,8 +10,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::lexicon::{Lexicon, Word};
+use super::split::each_split;
 use super::{Group, Metrics, Row};
-use crate::analysis::phrase::{Phrase, each_stem, holds};
+use crate::analysis::phrase::{Phrase, holds};
 use crate::analysis::stats::campaign_rate;
 use crate::analysis::vocabulary::VOCABULARY;
 
@@ -39,7 +40,7 @@ pub struct Terms<'a> {
     pub(super) lexicon: Lexicon,
     /// The words of all terms, end to end.
     pub(super) words: Vec<Word>,
-    postings: OnceCell<Postings>,
+    postings: OnceLock<Postings>,
 }
 
 /// For each word, the terms that hold it.
@@ -60,35 +61,32 @@ impl<'a> Terms<'a> {
             previous: Vec::with_capacity(count),
             lexicon: Lexicon::default(),
             words: Vec::with_capacity(4 * count),
-            postings: OnceCell::new(),
+            postings: OnceLock::new(),
         };
         let (mut known, hasher) = (HashTable::<u32>::with_capacity(count), RandomState::default());
-        for row in rows.iter() {
-            let term = terms.add(row, &mut known, &hasher);
+        terms.lexicon = each_split(&rows.rows, |row, spelt| {
+            let term = terms.add(row, spelt, &mut known, &hasher);
             let campaign = terms.campaigns.entry(row.campaign());
             terms.places.push((term, campaign.index() as u32));
             *campaign.or_default() += row.metrics();
-        }
+        });
         terms.mark_brand(brand);
         terms.expect_by_rate();
         terms
     }
 
-    fn add(&mut self, row: Row<'a>, known: &mut HashTable<u32>, hasher: &RandomState) -> u32 {
-        let Self { all, lexicon, words, previous, .. } = self;
-        let start = words.len();
-        each_stem(row.term(), |word| words.push(lexicon.intern(word)));
-        let span = start as u32..words.len() as u32;
+    fn add(&mut self, row: Row<'a>, spelt: &[Word], known: &mut HashTable<u32>, hasher: &RandomState) -> u32 {
+        let Self { all, words, previous, .. } = self;
         let words_of = |term: &u32| all.get(*term as usize).map_or(&[][..], |term| slice(words, &term.span));
-        let spelt = slice(words, &span);
         let found = known.entry(hasher.hash_one(spelt), |it| words_of(it) == spelt, |it| hasher.hash_one(words_of(it)));
         let index = *found.or_insert(all.len() as u32).get();
         let this_row = previous.len() as u32;
         if let Some(term) = all.get_mut(index as usize) {
-            words.truncate(start);
             term.metrics += row.metrics();
             previous.push(std::mem::replace(&mut term.last_row, this_row));
         } else {
+            let span = words.len() as u32..(words.len() + spelt.len()) as u32;
+            words.extend_from_slice(spelt);
             all.push(Term { metrics: row.metrics(), expected_by_rate: 0.0, is_brand: false, span, last_row: this_row });
             previous.push(NONE);
         }
