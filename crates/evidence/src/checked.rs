@@ -1,5 +1,6 @@
 //! A draft after its check.
 
+use dudufu_text::{Lang, say};
 use indexmap::IndexMap;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
@@ -139,6 +140,17 @@ impl Checked {
 impl CheckedItem {
     pub fn is_kept(&self) -> bool {
         self.status == Status::Kept
+    }
+
+    /// Why it is dropped.
+    pub fn reason_in(&self, lang: Lang) -> &str {
+        lang.pick(&self.reason, &self.reason_zh).as_deref().unwrap_or_default()
+    }
+
+    /// The protocol's marker for a dropped item, on one line.
+    pub fn no_source_line(&self, lang: Lang) -> String {
+        let content = self.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        say!(lang, "NO_SOURCE: {content} — skipped", "NO_SOURCE: {content} — 跳过")
     }
 
     /// One of the item's written texts, cut into words and the names of figures.

@@ -140,10 +140,6 @@ impl Condition {
         Self(json!({"lt": bound.to_string()}))
     }
 
-    pub fn at_most(bound: impl Display) -> Self {
-        Self(json!({"lte": bound.to_string()}))
-    }
-
     pub fn and(self, other: Self) -> Self {
         Self(json!({"all": [self, other]}))
     }

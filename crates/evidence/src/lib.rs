@@ -21,8 +21,7 @@ mod vocabulary;
 mod words;
 
 pub use bytes::Damaged;
-pub use check::check;
-pub use check::group_digits;
+pub use check::{CHECK_VERSION, check, group_digits};
 pub use checked::{Checked, CheckedItem, Derivation, Standing, Status, Trace};
 pub use currency::places as currency_places;
 pub use draft::{DRAFT_SCHEMA, Draft, Gap, Item, ItemKind, Quote, Show};
@@ -37,4 +36,9 @@ pub use words::Words;
 #[expect(clippy::expect_used, reason = "the patterns are written in this crate, and its tests use each one")]
 fn pattern(pattern: &str) -> regex::Regex {
     regex::Regex::new(pattern).expect("a valid pattern")
+}
+
+/// Tells texts apart, the same way in every process.
+fn fingerprint(text: &str) -> u64 {
+    u64::from_le_bytes(blake3::hash(text.as_bytes()).as_bytes().first_chunk().copied().unwrap_or_default())
 }

@@ -1,7 +1,7 @@
 //! Limits on a draft, each well above real use.
 
 pub const MAX_ITEMS: usize = 10_000;
-/// Of one item: its sentence, cells, headings, quotes and change.
+/// Of one item: its sentence, cells, headings, quotes, formulas and change.
 pub const MAX_ITEM_BYTES: usize = 32 * 1024;
 pub const MAX_FIGURES: usize = 100;
 pub const MAX_QUOTES: usize = 50;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use dudufu_text::{Lang, say};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::words::words;
-use crate::{Table, Words};
+use crate::Table;
 
 /// An analysis vouches for a row by writing `yes` in the text column of this name.
 pub const PROVEN: &str = "proven";
@@ -63,13 +63,13 @@ pub struct About {
 
 impl About {
     /// `Gulf`, or `undetermined (the Researcher reads it as MSA)`.
-    pub fn dialect_words(&self) -> Option<Words> {
+    pub fn dialect_in(&self, lang: Lang) -> Option<String> {
         let dialect = self.dialect.as_ref()?;
         Some(match &self.dialect_reading {
             Some(reading) => {
-                words!("{dialect} (the Researcher reads it as {reading})", "{dialect}（研究员判断为 {reading}）")
+                say!(lang, "{dialect} (the Researcher reads it as {reading})", "{dialect}（研究员判断为 {reading}）")
             }
-            None => words!("{dialect}", "{dialect}"),
+            None => dialect.clone(),
         })
     }
 }
@@ -105,17 +105,17 @@ pub struct Analysis {
 }
 
 impl Origin {
-    pub fn words(self) -> Words {
+    pub fn word(self, lang: Lang) -> &'static str {
         match self {
-            Self::File => words!("file", "文件"),
-            Self::Account => words!("account data", "账户数据"),
-            Self::Registry => words!("registry", "项目注册表"),
-            Self::Site => words!("own site", "自有网站"),
-            Self::Knowledge => words!("knowledge base", "知识库"),
-            Self::Skill => words!("skill", "技能"),
-            Self::Search => words!("web search", "网络搜索"),
-            Self::Page => words!("web page", "网页"),
-            Self::Analysis => words!("analysis", "分析"),
+            Self::File => lang.pick("file", "文件"),
+            Self::Account => lang.pick("account data", "账户数据"),
+            Self::Registry => lang.pick("registry", "项目注册表"),
+            Self::Site => lang.pick("own site", "自有网站"),
+            Self::Knowledge => lang.pick("knowledge base", "知识库"),
+            Self::Skill => lang.pick("skill", "技能"),
+            Self::Search => lang.pick("web search", "网络搜索"),
+            Self::Page => lang.pick("web page", "网页"),
+            Self::Analysis => lang.pick("analysis", "分析"),
         }
     }
 

@@ -12,12 +12,23 @@ use crate::normal;
 pub(crate) static VOCABULARY: LazyLock<Vocabulary> =
     LazyLock::new(|| serde_json::from_str(include_str!("vocabulary.json")).expect("a valid vocabulary"));
 
-type Table<T> = HashMap<String, T, foldhash::fast::RandomState>;
+pub(crate) type Table<T> = HashMap<String, T, foldhash::fast::RandomState>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Vocabulary {
+    /// Here and in `vague` and `multiples`, an entry may be two words.
     pub cardinals: Table<u32>,
+    /// Numbers that are also articles, or ordinary words of another language: `un`, `once`.
+    pub homographs: List,
+    /// After one of those, these make it a number. English has none of them but the euro.
+    pub after_homograph: List,
+    /// The "and" inside a number, each with how much room the number must have left for it.
+    pub joiners: Table<u32>,
+    /// "Per thousand" is a unit.
+    pub before_unit: List,
+    /// Tenfold, zehnmal.
+    pub times_suffixes: List,
     /// Powers of ten, as words and as suffixes.
     pub scales: Table<u32>,
     pub short_scales: Table<u32>,

@@ -1,5 +1,6 @@
 //! Messages in both of the languages that dudufu speaks.
 
+use dudufu_text::Lang;
 use serde::{Deserialize, Serialize};
 
 /// A check's result does not depend on who reads it, so it carries both languages.
@@ -17,6 +18,10 @@ macro_rules! words {
 pub(crate) use words;
 
 impl Words {
+    pub fn pick(&self, lang: Lang) -> &str {
+        lang.pick(&self.en, &self.zh)
+    }
+
     pub(crate) fn join(parts: impl IntoIterator<Item = Self>, en: &str, zh: &str) -> Self {
         let (english, chinese): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.en, part.zh)).unzip();
         Self { en: english.join(en), zh: chinese.join(zh) }

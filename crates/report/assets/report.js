@@ -96,8 +96,7 @@ function rowsOf({ source, cells }) {
 
 /** @param {Entry} entry */
 function quoteOf({ quote: [before, quote, after] }) {
-  const passage = element("blockquote", "", before && `…${before}`, element("mark", "", quote), after && `${after}…`);
-  passage.dir = "auto";
+  const passage = element("blockquote", "", before, element("mark", "", quote), after);
   return [passage];
 }
 

@@ -5,19 +5,19 @@
 mod html;
 mod markdown;
 mod outline;
+mod sources;
 mod terminal;
 mod wording;
 mod xlsx;
 
-use dudufu_evidence::{CheckedItem, Gap, Sources};
+use dudufu_evidence::{About, CheckedItem, Gap};
 use dudufu_text::Lang;
 pub use html::{TOKENS, html_policy};
 use jiff::Timestamp;
 pub use rust_xlsxwriter::XlsxError;
-pub use terminal::{check_summary, terminal_items};
+pub use terminal::check_summary;
 pub use wording::workings;
 
-#[derive(Clone, Copy)]
 pub struct Report<'a> {
     pub task: &'a str,
     pub project: &'a str,
@@ -34,8 +34,16 @@ pub struct Report<'a> {
     pub items: &'a [CheckedItem],
     pub not_checked: &'a [Gap],
     /// A `NO_SOURCE` line for each item that was left out.
-    pub skipped: &'a [String],
+    pub skipped: Vec<String>,
     /// For a person to confirm.
     pub cautions: &'a [String],
-    pub sources: &'a Sources,
+    pub sources: Vec<SourceEntry<'a>>,
+}
+
+/// What a report says of a source. Only the HTML page also needs its content, which may be a million rows.
+pub struct SourceEntry<'a> {
+    pub id: &'a str,
+    pub about: &'a About,
+    /// Of a table.
+    pub rows: Option<usize>,
 }

@@ -32,10 +32,8 @@ impl Report<'_> {
         let gaps = outline::gaps(self.not_checked).into_iter().map(|(needs, gaps)| {
             format!("**{}**: {}", escape(needs), gaps.into_iter().map(|gap| escape(&wording::gap(gap))).join("; "))
         });
-        let cited = wording::cited(self.items, self.sources).into_iter();
-        let cited = cited.map(|(id, source)| {
-            format!("**{}**: {}", escape(id), escape(&wording::source_line(source, self.sources, lang)))
-        });
+        let cited = self.cited().into_iter();
+        let cited = cited.map(|source| format!("**{}**: {}", escape(source.id), escape(&self.describe(source))));
         let Headings { cautions, not_checked, skipped, sources, workings, .. } = Headings::new(lang);
         document.list(cautions, self.cautions.iter().map(|caution| escape(caution)));
         document.list(not_checked, gaps);

@@ -1,7 +1,7 @@
 //! Plain text, fitted to a terminal's width.
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, Table, TableStyle, Width};
-use dudufu_evidence::{Checked, CheckedItem, Gap, Sources};
+use dudufu_evidence::{Checked, CheckedItem, Gap};
 use dudufu_text::{Lang, say};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
@@ -26,42 +26,25 @@ struct Page {
 }
 
 impl Report<'_> {
+    /// The deliverable alone, since a terminal has shown the run around it.
     pub fn terminal(&self, width: usize) -> String {
         let mut page = Page::new(self.lang, width);
-        page.heading(self.task, '═');
-        page.wrap("", &self.byline());
-        self.warnings().iter().for_each(|warning| page.wrap("! ", warning));
-        page.items(self.items, self.not_checked, self.sources);
-        page.list(page.headings.cautions, self.cautions);
-        page.list(page.headings.skipped, self.skipped);
+        page.items(self.items, self.not_checked);
+        page.list(page.headings.sources, &self.source_lines());
         page.finish()
     }
-}
-
-/// A deliverable on its own, without the run around it.
-pub fn terminal_items(
-    items: &[CheckedItem],
-    not_checked: &[Gap],
-    sources: &Sources,
-    lang: Lang,
-    width: usize,
-) -> String {
-    let mut page = Page::new(lang, width);
-    page.items(items, not_checked, sources);
-    page.finish()
 }
 
 /// Each item of a draft: with where its figures come from, or with why it is dropped.
 pub fn check_summary(checked: &Checked, lang: Lang) -> String {
     let mut lines = Vec::new();
     for item in &checked.items {
-        let text = line(&item.text);
         let details = if item.is_kept() {
-            lines.push(format!("{}{text} {}", bracketed_marks(item, lang), wording::tag(item, lang)));
+            lines.push(format!("{}{} {}", bracketed_marks(item, lang), line(&item.text), wording::tag(item, lang)));
             wording::workings(item, lang)
         } else {
-            lines.push(say!(lang, "NO_SOURCE: {text} — skipped", "NO_SOURCE: {text} — 跳过"));
-            lang.pick(&item.reason, &item.reason_zh).iter().map(|reason| line(reason)).collect()
+            lines.push(line(&item.no_source_line(lang)));
+            vec![line(item.reason_in(lang))]
         };
         lines.extend(details.iter().map(|detail| format!("    {detail}")));
     }
@@ -85,15 +68,15 @@ impl Page {
     }
 
     fn gap(&mut self) {
-        if self.lines.last().is_some_and(|last| !last.is_empty() && !last.starts_with(['═', '━'])) {
+        if self.lines.last().is_some_and(|last| !last.is_empty() && !last.starts_with('━')) {
             self.lines.push(String::new());
         }
     }
 
-    fn heading(&mut self, title: &str, rule: char) {
+    fn heading(&mut self, title: &str) {
         self.gap();
         self.wrap("", title);
-        self.lines.push(rule.to_string().repeat(line(title).width().min(self.width.min(PROSE_WIDTH))));
+        self.lines.push("━".repeat(line(title).width().min(self.width.min(PROSE_WIDTH))));
     }
 
     /// Further lines hang under the text, not under its marker.
@@ -117,14 +100,14 @@ impl Page {
 
     fn list(&mut self, title: &str, entries: &[String]) {
         if !entries.is_empty() {
-            self.heading(title, '━');
+            self.heading(title);
             entries.iter().for_each(|entry| self.wrap("• ", entry));
         }
     }
 
-    fn items(&mut self, items: &[CheckedItem], not_checked: &[Gap], sources: &Sources) {
+    fn items(&mut self, items: &[CheckedItem], not_checked: &[Gap]) {
         for section in outline::sections(items) {
-            section.title.into_iter().for_each(|title| self.heading(title, '━'));
+            section.title.into_iter().for_each(|title| self.heading(title));
             section.blocks.iter().for_each(|block| self.block(block));
         }
         let gaps = outline::gaps(not_checked).into_iter();
@@ -135,9 +118,6 @@ impl Page {
         if workings.len() <= FEW_FIGURES {
             self.list(self.headings.workings, &workings);
         }
-        let cited = wording::cited(items, sources).into_iter();
-        let cited = cited.map(|(id, source)| format!("{id}: {}", wording::source_line(source, sources, self.lang)));
-        self.list(self.headings.sources, &cited.collect_vec());
     }
 
     fn block(&mut self, block: &Block) {

@@ -1,8 +1,6 @@
 //! What every format says about items, figures and sources.
 
-use dudufu_evidence::{
-    CheckedItem, Derivation, Gap, ItemKind, Source, Sources, Span, Standing, Trace, Words, group_digits,
-};
+use dudufu_evidence::{CheckedItem, Derivation, Gap, ItemKind, Span, Standing, Trace, group_digits};
 use dudufu_text::{Lang, printable, say};
 use itertools::Itertools;
 
@@ -61,10 +59,6 @@ pub(crate) fn marks(item: &CheckedItem, lang: Lang) -> String {
     Mark::unsaid(item, lang).iter().map(|mark| mark.word(lang)).join(lang.pick(", ", "，"))
 }
 
-pub(crate) fn pick(words: &Words, lang: Lang) -> &str {
-    lang.pick(&words.en, &words.zh)
-}
-
 /// One safe line.
 pub(crate) fn line(text: &str) -> String {
     printable(&text.replace("\r\n", " ").replace(['\n', '\t'], " ")).into_owned()
@@ -97,7 +91,12 @@ pub(crate) fn cells(item: &CheckedItem, lang: Lang) -> impl Iterator<Item = Stri
 
 /// The protocol's source tag, with the ids that the list of sources explains.
 pub(crate) fn tag(item: &CheckedItem, lang: Lang) -> String {
-    say!(lang, "[source: {}]", "【来源: {}】", line(&item.sources.join(", ")))
+    tag_of_all(&[item], lang)
+}
+
+pub(crate) fn tag_of_all(items: &[&CheckedItem], lang: Lang) -> String {
+    let ids = items.iter().flat_map(|item| &item.sources).unique().join(", ");
+    say!(lang, "[source: {}]", "【来源: {}】", line(&ids))
 }
 
 pub(crate) fn rows(count: usize, lang: Lang) -> String {
@@ -107,7 +106,7 @@ pub(crate) fn rows(count: usize, lang: Lang) -> String {
 
 /// "sum of Cost where Campaign is “Brand” (s1, 12 rows)"
 pub(crate) fn derivation(item: &CheckedItem, trace: &Trace, lang: Lang) -> String {
-    let words = pick(&trace.words, lang);
+    let words = trace.words.pick(lang);
     line(&match &trace.from {
         Derivation::Cells { source, rows: count, .. } => {
             say!(lang, "{words} ({source}, {})", "{words}（{source}，{}）", rows(*count, lang))
@@ -128,48 +127,6 @@ pub fn workings(item: &CheckedItem, lang: Lang) -> Vec<String> {
     let figures =
         numbers.map(|(name, trace)| format!("{} = {}: {}", line(name), trace.shown, derivation(item, trace, lang)));
     figures.chain(item.quotes.iter().map(|quote| line(&format!("“{}” ({})", quote.text, quote.source)))).collect()
-}
-
-/// "account data · search terms · 29,762 rows · 2026-01-01 – 2026-03-31"
-pub(crate) fn facts(source: &Source, sources: &Sources, lang: Lang) -> String {
-    let about = &source.about;
-    let names = |ids: &[String]| {
-        ids.iter().map(|id| sources.get(id).map_or(id, |parent| &parent.about.name)).unique().join(", ")
-    };
-    let parents = about
-        .analysis
-        .as_ref()
-        .map(|analysis| say!(lang, "computed from {}", "由 {} 计算得出", names(&analysis.parents)));
-    let kind = about.kind.as_ref().filter(|kind| **kind != about.name).map(|kind| kind.replace('_', " "));
-    let size = source.table().map(|table| rows(table.rows(), lang));
-    let origin = Some(pick(&about.origin.words(), lang).to_owned());
-    let dialect = about.dialect_words().map(|words| pick(&words, lang).to_owned());
-    let facts = [origin, kind, size, period(source), parents, about.language.clone(), dialect];
-    line(&facts.into_iter().flatten().join(" · "))
-}
-
-pub(crate) fn period(source: &Source) -> Option<String> {
-    let details = &source.about.details;
-    Some(format!("{} – {}", details.get("period_start")?, details.get("period_end")?))
-}
-
-pub(crate) fn source_line(source: &Source, sources: &Sources, lang: Lang) -> String {
-    let about = &source.about;
-    let url = about.url.as_ref().filter(|url| **url != about.name);
-    let name = [Some(&about.name), about.title.as_ref().filter(|title| **title != about.name), url];
-    format!("{} ({})", line(&name.into_iter().flatten().join(" · ")), facts(source, sources, lang))
-}
-
-/// The sources that the items cite, and those that these were computed from.
-pub(crate) fn cited<'a>(items: &[CheckedItem], sources: &'a Sources) -> Vec<(&'a str, &'a Source)> {
-    let mut wanted: Vec<&String> = items.iter().flat_map(|item| &item.sources).unique().collect();
-    // An analysis comes after what it read.
-    for (id, source) in sources.iter().rev() {
-        if wanted.contains(&id) {
-            wanted.extend(source.about.analysis.iter().flat_map(|analysis| &analysis.parents));
-        }
-    }
-    sources.iter().filter(|(id, _)| wanted.contains(id)).map(|(id, source)| (id.as_str(), source)).collect()
 }
 
 pub(crate) fn gap(gap: &Gap) -> String {

@@ -46,14 +46,10 @@ impl Report<'_> {
         }
         let lines = |lines: &[String]| lines.iter().map(|text| vec![Cell::Text(line(text))]).collect();
         let gaps = self.not_checked.iter().map(|gap| format!("{}: {}", wording::gap(gap), gap.needs)).collect_vec();
-        let cited = wording::cited(self.items, self.sources).into_iter();
-        let cited = cited
-            .map(|(id, source)| format!("{id}: {}", wording::source_line(source, self.sources, lang)))
-            .collect_vec();
         add_part(&mut summary, headings.cautions, lines(self.cautions));
         add_part(&mut summary, headings.not_checked, lines(&gaps));
-        add_part(&mut summary, headings.skipped, lines(self.skipped));
-        add_part(&mut summary, headings.sources, lines(&cited));
+        add_part(&mut summary, headings.skipped, lines(&self.skipped));
+        add_part(&mut summary, headings.sources, lines(&self.source_lines()));
 
         let summary = Sheet { name: lang.pick("Summary", "摘要").to_owned(), rows: summary, is_table: false };
         let (mut workbook, mut names) = (Workbook::new(), HashSet::new());

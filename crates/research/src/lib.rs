@@ -12,8 +12,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use dudufu_knowledge::Workspace;
-use dudufu_workflow::{Run, ToolError, ToolOutput, Toolset};
-use serde::de::DeserializeOwned;
+use dudufu_workflow::{Run, ToolError, ToolOutput, Toolset, read_arguments};
 use serde_json::Value;
 
 pub use search::{Provider, Search};
@@ -40,19 +39,15 @@ impl Toolset for Research {
         match tool {
             "read_input" => local::read_input(run),
             "read_project" => Ok(local::read_project(run)),
-            "load_skill" => local::load_skill(workspace, run, parse(arguments)?),
-            "search_knowledge" => local::search_knowledge(workspace, run, parse(arguments)?).await,
-            "read_knowledge" => local::read_knowledge(workspace, run, parse(arguments)?),
-            "web_search" => search::web_search(self.search.as_ref(), run, parse(arguments)?).await,
-            "read_page" => page::read_page(&page::Internet, run, parse(arguments)?).await,
-            "query_table" => table::query_table(run, parse(arguments)?),
+            "load_skill" => local::load_skill(workspace, run, read_arguments(arguments)?),
+            "search_knowledge" => local::search_knowledge(workspace, run, read_arguments(arguments)?).await,
+            "read_knowledge" => local::read_knowledge(workspace, run, read_arguments(arguments)?),
+            "web_search" => search::web_search(self.search.as_ref(), run, read_arguments(arguments)?).await,
+            "read_page" => page::read_page(&page::Internet, run, read_arguments(arguments)?).await,
+            "query_table" => table::query_table(run, read_arguments(arguments)?),
             _ => Err(ToolError::Failed(format!("no tool is called `{tool}`"))),
         }
     }
-}
-
-fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T, ToolError> {
-    T::deserialize(arguments).map_err(|error| ToolError::Invalid(error.to_string()))
 }
 
 /// The error and each of its causes.

@@ -90,6 +90,10 @@ impl QueryTable {
 
 /// `None` where every cell is empty, since unknown is not zero.
 fn measure(reader: &Reader, rows: &[u32], column: &Column, aggregate: Aggregate) -> Result<Option<Decimal>, Words> {
+    // Sorting a list asks this for each of a million rows.
+    if let (Some(numbers), &[row], Aggregate::Max) = (column.numbers(), rows, aggregate) {
+        return Ok(numbers.get(row as usize));
+    }
     let is_unknown = |&row: &u32| match column.numbers() {
         Some(numbers) => numbers.get(row as usize).is_none(),
         None => column.cell(row as usize).trim_matches([' ', '-']).is_empty(),
@@ -134,7 +138,7 @@ mod tests {
             ..Run::default()
         };
         query["source"] = json!("s1");
-        let output = query_table(&run, crate::parse(&query).unwrap());
+        let output = query_table(&run, dudufu_workflow::read_arguments(&query).unwrap());
         output.map(|output| output.result["rows"].clone()).map_err(|error| error.to_string())
     }
 

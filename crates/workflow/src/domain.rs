@@ -1,5 +1,7 @@
 //! What the protocol asks of the field that it works in.
 
+use std::num::NonZeroU32;
+
 use dudufu_evidence::Source;
 use serde_json::Value;
 
@@ -27,6 +29,12 @@ pub trait Domain: Send + Sync {
     /// The JSON Schema of an item's `change`, for a model to write by. Check C is what enforces it.
     fn change_schema(&self) -> Option<Value> {
         None
+    }
+
+    /// Raise it whenever an `analyse.*` tool gives another table for the same call, or is taken away. Each analysis
+    /// records it, so that a later release can tell its own changes from a change to the run.
+    fn analysis_version(&self) -> NonZeroU32 {
+        NonZeroU32::MIN
     }
 
     /// What a redirect may set.

@@ -30,4 +30,4 @@ pub use role::Role;
 pub use run::{Input, Run, Settings, Task};
 pub use stage::{HandIn, Progress, Refusal, Stage, opening};
 pub use store::Store;
-pub use toolset::{ToolError, ToolOutput, Toolset};
+pub use toolset::{ToolError, ToolOutput, Toolset, read_arguments};

@@ -1,19 +1,18 @@
 //! What a person reads at each point of a run, wherever they answer it.
 
-use dudufu_evidence::{Show, Sources, group_digits};
-use dudufu_report::Report;
+use dudufu_evidence::{Show, group_digits};
+use dudufu_report::{Report, SourceEntry};
 use dudufu_text::{Lang, say};
 use itertools::Itertools;
 
 use crate::archive::{Evidence, Output, StageRecord, one_line};
 use crate::triage::Trigger;
-use crate::{Archive, Domain, Files, Pause, Role, Status};
+use crate::{Archive, Domain, Files, Pause, Role, Status, Verification};
 
 impl Archive {
-    /// Renders the run's report, as in `archive.report(&sources, lang, |report| report.html())`.
-    pub fn report<T>(&self, sources: &Sources, lang: Lang, render: impl FnOnce(Report<'_>) -> T) -> T {
-        let skipped: Vec<String> = self.skipped().iter().map(|skipped| skipped.line.clone()).collect();
-        render(Report {
+    pub fn report(&self, lang: Lang) -> Report<'_> {
+        let sources = self.sources.iter().map(|it| SourceEntry { id: &it.id, about: &it.about, rows: it.rows });
+        Report {
             task: &self.task,
             project: &self.project,
             id: &self.id,
@@ -25,10 +24,10 @@ impl Archive {
             failure: self.failure.as_deref(),
             items: self.deliverable.as_ref().map_or(&[], |deliverable| &deliverable.items),
             not_checked: self.deliverable.as_ref().map_or(&[], |deliverable| &deliverable.not_checked),
-            skipped: &skipped,
+            skipped: self.skipped().iter().map(|skipped| skipped.line.clone()).collect(),
             cautions: self.cautions(),
-            sources,
-        })
+            sources: sources.collect(),
+        }
     }
 }
 
@@ -209,4 +208,26 @@ pub fn ending(archive: &Archive, files: Option<&Files>) -> String {
         ));
     }
     lines.join("\n")
+}
+
+pub fn verification(found: &Verification, lang: Lang) -> String {
+    let Verification { id, sources, analyses, figures, differences, not_repeated } = found;
+    let list = |lines: &[String]| lines.iter().map(|line| format!("\n- {line}")).join("");
+    if !differences.is_empty() {
+        return say!(lang, "Run {id} does not verify:{}", "运行 {id} 校验失败：{}", list(differences));
+    }
+    let recomputed = say!(
+        lang,
+        "Recomputed from {sources} sources: {figures} figures, {analyses} analysis tables.",
+        "依据 {sources} 个来源重算了 {figures} 个数字、{analyses} 张分析表。"
+    );
+    if not_repeated.is_empty() {
+        return say!(lang, "Run {id} verifies. {recomputed}", "运行 {id} 校验通过。{recomputed}");
+    }
+    say!(
+        lang,
+        "Run {id} is as it was stored. {recomputed}\nAn earlier dudufu made it, and this one could not repeat:{}",
+        "运行 {id} 与存储时一致。{recomputed}\n它由较早版本的 dudufu 生成，以下部分无法用当前版本重现：{}",
+        list(not_repeated)
+    )
 }

@@ -123,13 +123,13 @@ impl Store {
         if let Some(content) = self.cache.with(&archive.id, |contents| contents.get(hash).cloned()) {
             return Ok(Source { about: about.clone(), content });
         }
-        let damaged = |what| Error::Damaged(format!("run {}: the source `{}` {what}", archive.id, about.name));
+        let damaged = |what: &str| Error::Damaged(format!("run {}: the source `{}` {what}", archive.id, about.name));
         let bytes = self.ledger.source(&archive.project, hash).await?;
         let bytes = bytes.ok_or_else(|| damaged("is not in this ledger"))?;
         if Content::hash(&bytes) != hash {
             return Err(damaged("has changed since it was stored"));
         }
-        let content = Content::from_bytes(&bytes).map_err(|_| damaged("cannot be read"))?;
+        let content = Content::from_bytes(&bytes).map_err(|cause| damaged(&format!("cannot be read: {cause}")))?;
         self.remember(&archive.id, hash, &content);
         Ok(Source { about: about.clone(), content })
     }

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use dudufu_evidence::Source;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::Run;
@@ -20,6 +21,11 @@ pub trait Toolset: Send + Sync {
 
     /// The arguments have passed the gate.
     async fn call(&self, tool: &str, arguments: &Value, run: &Run) -> Result<ToolOutput, ToolError>;
+}
+
+/// A call's arguments as the type that its tool takes.
+pub fn read_arguments<T: DeserializeOwned>(arguments: &Value) -> Result<T, ToolError> {
+    T::deserialize(arguments).map_err(|error| ToolError::Invalid(error.to_string()))
 }
 
 /// The agent gets `result` with a list named `sources` added: the id, tag and opening of each source, in order.

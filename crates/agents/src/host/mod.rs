@@ -143,7 +143,7 @@ impl Host {
     pub async fn unanswered(&self, question: &str) -> Reply {
         let (run, _) = split(question);
         let shown = match self.engine.store().archive(run).await {
-            Ok(archive) => self.pause_message(&archive).await,
+            Ok(archive) => self.pause_message(&archive),
             Err(error) => return Reply::Error(error.to_string()),
         };
         Reply::Text(format!(
@@ -206,45 +206,35 @@ impl Host {
         };
         current.advancing = None;
         let archive = advanced.map_err(|error| Error::Damaged(error.to_string()))??;
-        let message = self.pause_message(&archive).await;
+        let message = self.pause_message(&archive);
         Ok(match &archive.pause {
             Some(Pause::Interrupted(_)) => Reply::Error(format!("{message}\nCall `continue_run` to try again.")),
             Some(_) => Reply::Ask { question: format!("{run} {}", archive.turn()), message },
             None => {
                 *place = None;
-                Reply::Text(format!(
-                    "{}\n\n{message}\nShow the user this report as it is.",
-                    self.report(&archive).await
-                ))
+                Reply::Text(format!("{}\n\n{message}\nShow the user this report as it is.", report(&archive)))
             }
         })
     }
 
-    async fn pause_message(&self, archive: &Archive) -> String {
+    fn pause_message(&self, archive: &Archive) -> String {
         match &archive.pause {
             Some(pause @ Pause::Start) => {
                 format!("{}\n{}", show::suggestion(archive), show::question(pause, archive.lang))
             }
             Some(pause @ Pause::After(role)) => {
-                let draft = if *role == Role::Executor { self.report(archive).await } else { String::new() };
+                let draft = if *role == Role::Executor { report(archive) } else { String::new() };
                 let output = archive.stages.last().map(|stage| show::output(archive, stage)).unwrap_or_default();
                 format!("{draft}\n{output}\n{}", show::question(pause, archive.lang)).trim().to_owned()
             }
             _ => show::ending(archive, self.engine.files(archive).as_ref()),
         }
     }
+}
 
-    async fn report(&self, archive: &Archive) -> String {
-        match (&archive.deliverable, self.engine.store().sources(archive).await) {
-            (None, _) => String::new(),
-            (_, Err(error)) => error.to_string(),
-            (_, Ok(sources)) => archive
-                .report(&sources, archive.lang, |report| report.markdown())
-                .chars()
-                .take(REPORT_CHARACTERS)
-                .collect(),
-        }
-    }
+fn report(archive: &Archive) -> String {
+    let markdown = archive.deliverable.as_ref().map(|_| archive.report(archive.lang).markdown());
+    markdown.unwrap_or_default().chars().take(REPORT_CHARACTERS).collect()
 }
 
 fn briefing(stage: &Stage) -> Reply {

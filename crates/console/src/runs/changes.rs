@@ -31,7 +31,7 @@ pub async fn changes(State(console): Shared, Extension(frame): Extension<Frame>,
 async fn page(console: &Console, frame: Frame, id: &str, outcome: Result<Option<Submission>, String>) -> Page {
     let listing = Listing::of(console.gateway.ledger(), id, Some(frame.lang)).await.map_err(Problem::refused)?;
     let is_connected = console.wiring.changes().is_ok_and(|changes| changes.client.is_signed_in());
-    let (store, listed) = (console.runs.engine(&*console.wiring)?.store().clone(), listing.clone());
+    let (store, listed) = (console.store(), listing.clone());
     let editor_notes = apart(async move {
         let sources = store.sources(&store.archive(&listed.run).await?).await?;
         Ok(listed.editor_file(&sources, &Pick::default()).map_err(Problem::refused)?.notes)

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use dudufu_workflow::{Engine, Error, Progress};
+use dudufu_workflow::{Engine, Error, Progress, Store};
 use parking_lot::Mutex;
 
 pub use changes::{changes, submit_changes};
@@ -50,6 +50,14 @@ impl Desk {
             Some(activity) => self.activity.lock().insert(run.to_owned(), activity),
             None => self.activity.lock().remove(run),
         };
+    }
+}
+
+impl Console {
+    /// Reading a run needs no engine. If there is one, its store may have the run's sources in memory.
+    fn store(&self) -> Store {
+        let engine = self.runs.engine.lock();
+        engine.as_ref().map_or_else(|| Store::new(self.gateway.ledger().clone()), |engine| engine.store().clone())
     }
 }
 

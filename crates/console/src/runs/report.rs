@@ -14,24 +14,21 @@ pub async fn report(
     Extension(frame): Extension<Frame>,
     Path((id, format)): Path<(String, String)>,
 ) -> Page {
-    let store = console.runs.engine(&*console.wiring)?.store().clone();
+    let store = console.store();
     apart(async move {
         let archive = store.archive(&id).await?;
-        let sources = store.sources(&archive).await?;
-        let html = || archive.report(&sources, archive.lang, |report| report.html());
+        let (report, sources) = (archive.report(archive.lang), store.sources(&archive));
         let (extension, bytes) = match (format.as_str(), archive.approved()) {
             ("view", _) => {
                 let policy = format!("{}; frame-ancestors 'self'", dudufu_report::html_policy());
-                return Ok(([(CONTENT_SECURITY_POLICY, policy)], Html(html())).into_response());
+                return Ok(([(CONTENT_SECURITY_POLICY, policy)], Html(report.html(&sources.await?))).into_response());
             }
-            ("html", _) => ("html", html().into_bytes()),
-            ("md", _) => ("md", archive.report(&sources, archive.lang, |report| report.markdown()).into_bytes()),
-            ("xlsx", _) => {
-                ("xlsx", archive.report(&sources, archive.lang, |report| report.xlsx()).map_err(Problem::ours)?)
-            }
+            ("html", _) => ("html", report.html(&sources.await?).into_bytes()),
+            ("md", _) => ("md", report.markdown().into_bytes()),
+            ("xlsx", _) => ("xlsx", report.xlsx().map_err(Problem::ours)?),
             ("editor-csv", Some(_)) => {
                 let listing = Listing::of(store.ledger(), &id, Some(frame.lang)).await.map_err(Problem::refused)?;
-                ("csv", listing.editor_file(&sources, &Pick::default()).map_err(Problem::refused)?.bytes)
+                ("csv", listing.editor_file(&sources.await?, &Pick::default()).map_err(Problem::refused)?.bytes)
             }
             _ => return Err(Problem::missing(frame.lang)),
         };

@@ -6,7 +6,7 @@ use axum::extract::multipart::MultipartError;
 use axum::extract::{Multipart, Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
-use dudufu_workflow::{InputFile, Status, Store, Summary, Task};
+use dudufu_workflow::{InputFile, Status, Summary, Task};
 use serde::Deserialize;
 
 use crate::page::{Frame, Page, Problem, apart, render};
@@ -37,7 +37,7 @@ pub async fn list(State(console): Shared, Extension(frame): Extension<Frame>, Qu
 
 async fn page(console: &Console, frame: Frame, fields: Fields, refusal: Option<String>) -> Page {
     let project = Some(fields.project.as_str()).filter(|project| !project.is_empty());
-    let runs = Store::new(console.gateway.ledger().clone()).list(project, Some(NEWEST)).await?;
+    let runs = console.store().list(project, Some(NEWEST)).await?;
     let (projects, refusal) = match console.wiring.workspace() {
         Ok(workspace) => (workspace.projects().iter().map(|project| project.name.clone()).collect(), refusal),
         Err(error) => (Vec::new(), Some(format!("{error:#}"))),

@@ -5,7 +5,7 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
 use axum::{Extension, Form};
-use dudufu_workflow::{Answer, Archive, Error, Pause, Role, Status, Store, show};
+use dudufu_workflow::{Answer, Archive, Error, Pause, Role, Status, show};
 use serde::Deserialize;
 
 use super::Activity;
@@ -47,7 +47,7 @@ pub async fn show(State(console): Shared, Extension(frame): Extension<Frame>, Pa
 }
 
 async fn page(console: &Console, frame: Frame, id: &str, refusal: Option<String>, redirect: String) -> Page {
-    let store = Store::new(console.gateway.ledger().clone());
+    let store = console.store();
     let id = store.find(id).await?;
     let activity = console.runs.activity.lock().get(&id).cloned();
     let (doing, refusal) = match activity {

@@ -68,8 +68,7 @@ fn read_symbols(rest: &str, at: usize) -> Option<Amount> {
 
 /// Equal only to the same digits elsewhere.
 fn unreadable(at: usize, written: &str) -> Amount {
-    let hash = blake3::hash(written.as_bytes()).as_bytes().first_chunk().copied().unwrap_or_default();
-    let value = Decimal::MAX - Decimal::from(u64::from_le_bytes(hash));
+    let value = Decimal::MAX - Decimal::from(crate::fingerprint(written));
     Amount { span: at..at + written.len(), value, ..Amount::default() }
 }
 

@@ -266,6 +266,15 @@ mod tests {
             ("百万级、百分百、转化为零、每周三次、5万一年", "1000000 1 0 3 50000"),
             ("a fifth wasted, 5 grand", "0.2 5000"),
             ("خصم خمسين بالمئة", "50%"),
+            ("achtzig Prozent, fünfundzwanzig Euro, zweitausenddreihundertelf", "80% 25 2311"),
+            (
+                "drei Millionen, hundert Klicks, dreimal, die Hälfte, ein Drittel, acht Tage",
+                "3000000 100 3 0.5 0.333 8",
+            ),
+            ("ochenta por ciento, treinta y cinco, dos mil quinientos, un millón", "80% 35 2500 1000000"),
+            ("once veces, la mitad, dos tercios, miles de clics, ciento veinte", "11 0.5 0.667 1000 120"),
+            ("quatre-vingt-dix-sept pour cent, soixante et onze, deux cents, trois mille", "97% 71 200 3000"),
+            ("un tiers, trois millions, sept fois, cent pour cent, vingt et un", "0.333 3000000 7 100% 21"),
         ] {
             assert_eq!(values(text), expected, "{text}");
         }
@@ -277,6 +286,9 @@ mod tests {
             "One of the campaigns, which no one checks, is the one to double-check first.",
             "A third party saw double counting in the second half of last quarter, at the cost of one click.",
             "Because one lead form broke, one sales team has to zero in on it once a quarter.",
+            "Once sales rise in Sept, seize the dos and don'ts: a null cost per mille, miles from the top tiers.",
+            "Eine Kampagne einfach einmal außer Acht lassen, in der zweiten Hälfte des Jahrhunderts.",
+            "Una campaña con un anuncio normal; une annonce pour un vélo neuf.",
             "这是唯一一个在四川的五金行业客户，一周后一一核对。",
             "B2B leads in GA4 per thousand impressions, often by the m², see https://example.com/a/2026",
             "这是一个十分重要的零售问题，千万不要忽视，万一第三方在周三统一成一致的百分比，进一步看百度。",

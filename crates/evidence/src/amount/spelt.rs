@@ -1,11 +1,11 @@
-//! Amounts in English and Arabic words.
+//! Amounts in English, German, Spanish, French and Arabic words.
 
 use rust_decimal::Decimal;
 
 use super::{Amount, Measure, power_of_ten};
 use crate::currency;
 use crate::normal::{head, is_word_part, tail};
-use crate::vocabulary::VOCABULARY;
+use crate::vocabulary::{Table, VOCABULARY};
 
 /// The word after `at`, across one space or hyphen, and where it ends.
 fn word_after(text: &str, at: usize) -> (&str, usize) {
@@ -20,6 +20,28 @@ fn word_before(text: &str, at: usize) -> &str {
     tail(before, before.trim_end_matches(is_word_part).len())
 }
 
+/// The entry of two words, or else of one, that follows `at`, and where it ends.
+fn entry_after<T: Copy>(table: &Table<T>, text: &str, at: usize) -> Option<(T, usize)> {
+    let (word, end) = word_after(text, at);
+    let (next, next_end) = word_after(text, end);
+    let pair = table.get(&format!("{word} {next}")).map(|&value| (value, next_end));
+    pair.or_else(|| Some((*table.get(word)?, end)))
+}
+
+/// A number in one word, as German writes all below a million: zweihundertfünfundzwanzig.
+fn compound(word: &str) -> Option<u32> {
+    for (scale, factor) in [("tausend", 1000), ("hundert", 100)] {
+        if let Some((count, rest)) = word.split_once(scale) {
+            let part = |part: &str, absent| if part.is_empty() { Some(absent) } else { compound(part) };
+            let is_below = |value: &u32| *value < factor;
+            let rest = Some(rest.trim_start_matches("und")).filter(|rest| !rest.contains(scale))?;
+            return Some(part(count, 1).filter(is_below)? * factor + part(rest, 0).filter(is_below)?);
+        }
+    }
+    let cardinal = |word: &str| VOCABULARY.cardinals.get(word).copied();
+    cardinal(word).or_else(|| word.split_once("und").and_then(|(units, tens)| Some(cardinal(units)? + cardinal(tens)?)))
+}
+
 /// `text` is in lower case.
 pub(super) fn read(text: &str, at: usize) -> Option<Amount> {
     if !tail(text, at).starts_with(is_word_part) {
@@ -28,16 +50,17 @@ pub(super) fn read(text: &str, at: usize) -> Option<Amount> {
     let vocabulary = &*VOCABULARY;
     let (word, end) = word_after(text, at);
     let (previous, (next, next_end)) = (word_before(text, at), word_after(text, end));
-    if let Some(&value) = vocabulary.multiples.get(word) {
+    if let Some((value, end)) = entry_after(&vocabulary.multiples, text, at) {
         let is_idiom = vocabulary.not_after_multiple.has(next) || vocabulary.not_before_multiple.has(previous);
         return (!is_idiom).then(|| Amount::multiple(at..end, value));
     }
-    if let Some(&least) = vocabulary.vague.get(word) {
+    if let Some((least, end)) = entry_after(&vocabulary.vague, text, at) {
         return (previous != "in" || next == "of").then(|| Amount::vague(at..end, least.into()));
     }
-    if let Some(stem) = word.strip_suffix("fold") {
+    if let Some(stem) = vocabulary.times_suffixes.iter().find_map(|suffix| word.strip_suffix(suffix)) {
         let scale = || vocabulary.scales.get(stem).map(|&exponent| power_of_ten(exponent));
-        let value = vocabulary.cardinals.get(stem).map(|&value| value.into()).or_else(scale)?;
+        // "Einmal" and "einfach" are no counts.
+        let value = compound(stem).filter(|&value| value > 1).map(Decimal::from).or_else(scale)?;
         return Some(Amount::exact(at..end, value));
     }
     if word == "a" {
@@ -47,10 +70,19 @@ pub(super) fn read(text: &str, at: usize) -> Option<Amount> {
         let parts = vocabulary.parts.get(next).filter(|_| is_part)?;
         return Some(Amount::fraction(at..next_end, Decimal::ONE / Decimal::from(*parts)));
     }
-    if vocabulary.scales.contains_key(word) && ["per", "every", "in"].contains(&previous) {
+    if vocabulary.scales.contains_key(word) && vocabulary.before_unit.has(previous) {
         return None;
     }
-    qualify(text, cardinal(text, at)?, previous)
+    let amount = cardinal(text, at)?;
+    if amount.span.end == end && vocabulary.homographs.has(word) && !is_before_measure(text, end) {
+        return None;
+    }
+    qualify(text, amount, previous)
+}
+
+fn is_before_measure(text: &str, at: usize) -> bool {
+    let (vocabulary, next) = (&*VOCABULARY, word_after(text, at).0);
+    vocabulary.percent.opening(tail(text, at).trim_start()).is_some() || vocabulary.after_homograph.has(next)
 }
 
 /// "Two hundred and six", "three point five".
@@ -60,25 +92,33 @@ fn cardinal(text: &str, at: usize) -> Option<Amount> {
     // What a further word must stay below to belong to the same number.
     let (mut room, mut end) = (u32::MAX, at);
     loop {
-        let (mut word, mut word_end) = word_after(text, end);
-        if word == "and" && end > at && room >= 100 {
-            (word, word_end) = word_after(text, word_end);
-        }
-        if let Some(&value) = vocabulary.cardinals.get(word).filter(|&&value| value < room) {
+        let (joiner, joiner_end) = word_after(text, end);
+        let is_joined = end > at && vocabulary.joiners.get(joiner).is_some_and(|&needed| room >= needed);
+        let start = if is_joined { joiner_end } else { end };
+        let (word, word_end) = word_after(text, start);
+        let scale = vocabulary.scales.get(word);
+        let found = entry_after(&vocabulary.cardinals, text, start).or_else(|| Some((compound(word)?, word_end)));
+        if let Some((value, value_end)) = found.filter(|&(value, _)| scale.is_none() && value < room) {
             (group, step) = (group.saturating_add(value.into()), Decimal::ONE);
-            room = if value >= 20 { 10 } else { 0 };
-        } else if let Some(&exponent) = vocabulary.scales.get(word) {
+            room = match value {
+                100.. => 100,
+                // French counts on from these: soixante-douze.
+                60 | 80 => 20,
+                20.. => 10,
+                _ => 0,
+            };
+            end = value_end;
+        } else if let Some(&exponent) = scale {
             group = if group.is_zero() { total.max(Decimal::ONE) } else { group };
             total = if group == total { Decimal::ZERO } else { total };
             group = group.saturating_mul(power_of_ten(exponent));
             if exponent > 2 {
                 (total, group, step) = (total.saturating_add(group), Decimal::ZERO, power_of_ten(exponent));
             }
-            room = 100;
+            (room, end) = (if exponent > 2 { 1000 } else { 100 }, word_end);
         } else {
             break;
         }
-        end = word_end;
     }
     let mut value = total.saturating_add(group);
     if let ("point", mut digits_end) = word_after(text, end)
@@ -105,7 +145,7 @@ fn qualify(text: &str, amount: Amount, previous: &str) -> Option<Amount> {
     let is_odds = next == "in" && vocabulary.cardinals.contains_key(word_after(text, next_end).0);
     let has_unit =
         vocabulary.percent.opening(rest).is_some() || currency::named(&next.to_uppercase()).is_some() && next != "try";
-    let is_measured = has_unit || is_odds || vocabulary.measures.has(next);
+    let is_measured = has_unit || is_odds || vocabulary.measures.has(next) || vocabulary.after_homograph.has(next);
     if amount.value == Decimal::ONE {
         let is_counted = is_measured
             && !next.ends_with('s')

@@ -7,10 +7,11 @@ use indexmap::IndexMap;
 use rust_decimal::Decimal;
 
 use super::library::{Library, Shelf};
+use super::probe::Probe;
 use super::quotes::Quoted;
 use super::show;
 use crate::amount::{Amount, Cell, Measure, scan};
-use crate::formula::{Formula, Rounding, Unit};
+use crate::formula::{Formula, Rounding, Terms, Unit};
 use crate::normal::{excerpt, key, squeeze};
 use crate::query::{Measured, Outcome, Place, Query, Selection};
 use crate::vocabulary::VOCABULARY;
@@ -31,6 +32,7 @@ pub(super) struct Value<'a> {
     pub words: Words,
     pub from: Derivation,
     probe: Probe,
+    terms: Terms,
 }
 
 /// The cells behind a figure.
@@ -41,27 +43,10 @@ pub(super) struct Read<'a> {
     pub place: Option<Place<'a>>,
 }
 
-/// Tells what a formula depends on without its real inputs, where a zero could hide one. Each distinct figure is
-/// given an arbitrary value, then each in turn is nudged.
-#[derive(Default)]
-struct Probe {
-    base: Decimal,
-    nudged: BTreeMap<u64, Decimal>,
-}
-
-impl Probe {
-    fn new(definition: &str) -> Self {
-        let id = u64::from_le_bytes(
-            blake3::hash(definition.as_bytes()).as_bytes().first_chunk().copied().unwrap_or_default(),
-        );
-        let base = Decimal::ONE + Decimal::new((id % 1_000_000_000) as i64, 9);
-        Self { base, nudged: BTreeMap::from([(id, base + Decimal::new(1, 7))]) }
-    }
-}
-
 impl<'a> Value<'a> {
     fn new(outcome: Outcome, unit: Unit, words: Words, from: Derivation, definition: &str) -> Self {
-        let probe = Probe::new(definition);
+        let fingerprint = crate::fingerprint(definition);
+        let (probe, terms) = (Probe::of_figure(fingerprint), Terms::of_figure(fingerprint, &unit));
         Self {
             outcome,
             unit,
@@ -72,6 +57,7 @@ impl<'a> Value<'a> {
             words,
             from,
             probe,
+            terms,
         }
     }
 
@@ -180,36 +166,17 @@ impl<'a> Resolver<'a, '_> {
             Unit::of(formula, &|name| self.values.get(name).map(|value| value.unit.clone()).unwrap_or_default())?;
         let number = formula
             .evaluate(&|name| self.values.get(name).and_then(Value::number).unwrap_or_default(), Rounding::Applied)?;
-        let probed = |nudged: Option<u64>| {
-            let input = |probe: &Probe| nudged.and_then(|id| probe.nudged.get(&id).copied()).unwrap_or(probe.base);
-            formula.evaluate(
-                &|name| self.values.get(name).map(|value| input(&value.probe)).unwrap_or_default(),
-                Rounding::Skipped,
-            )
-        };
-        let mut probe = Probe { base: probed(None)?, nudged: BTreeMap::new() };
-        for &id in used().flat_map(|(_, value)| value.probe.nudged.keys()).collect::<BTreeSet<_>>() {
-            let nudged = probed(Some(id))?;
-            if nudged.saturating_sub(probe.base).abs()
-                > (probe.base.abs() * Decimal::new(1, 18)).max(Decimal::new(1, 23))
-            {
-                probe.nudged.insert(id, nudged);
-            }
-        }
-        if let Some((name, _)) =
-            used().find(|(_, value)| !value.probe.nudged.keys().any(|id| probe.nudged.contains_key(id)))
-        {
-            return Err(words!(
-                "`{name}` cancels out, so the formula does not really depend on it",
-                "`{name}` 被抵消了，公式实际上并不依赖它"
-            ));
-        }
+        let probes: Vec<_> = used().map(|(name, value)| (name.as_str(), &value.probe)).collect();
+        let probe = Probe::of(formula, &probes)?;
+        let terms_of = |name: &str| self.values.get(name).map(|value| value.terms.clone()).unwrap_or_default();
+        let terms = Terms::of(formula, &unit, &terms_of)?;
         let text = figure.formula.clone().unwrap_or_default();
         let from = Derivation::Formula { formula: text.clone(), inputs: inputs.to_vec() };
         Ok(Value {
             proposed: used().any(|(_, value)| value.proposed),
             sources: used().flat_map(|(_, value)| &value.sources).copied().collect(),
             probe,
+            terms,
             ..Value::new(Outcome::Number(number.normalize()), unit, words!("{text}", "{text}"), from, "")
         })
     }

@@ -63,7 +63,8 @@ fn check_shape(item: &Item, change: &[(&str, String)]) -> Result<(), Words> {
     }
     let headings = [&item.section, &item.group, &item.check].into_iter().flatten().chain(item.cells.keys());
     let others = item.quotes.iter().map(|quote| &quote.text).chain(change.iter().map(|(_, text)| text));
-    let bytes: usize = texts.chain(headings).chain(others).map(|text| text.len() + 1).sum();
+    let formulas = item.figures.values().filter_map(|figure| figure.formula.as_ref());
+    let bytes: usize = texts.chain(headings).chain(others).chain(formulas).map(|text| text.len() + 1).sum();
     if bytes > MAX_ITEM_BYTES || item.figures.len() > MAX_FIGURES || item.quotes.len() > MAX_QUOTES {
         return Err(words!(
             "it is too large: the limits are {MAX_ITEM_BYTES} bytes of text, {MAX_FIGURES} figures and {MAX_QUOTES} quotes",

@@ -6,10 +6,12 @@ mod item;
 mod library;
 mod names;
 mod numbers;
+mod probe;
 mod quotes;
 mod show;
 
 use std::collections::HashMap;
+use std::num::NonZeroU32;
 
 use item::Kept;
 use library::Library;
@@ -18,6 +20,10 @@ pub use show::group_digits;
 use crate::normal::excerpt;
 use crate::words::words;
 use crate::{Checked, CheckedItem, Draft, Item, Sources, Words};
+
+/// Raise it with any change to what the check keeps, computes or words. A run records it, so that a later release can
+/// tell its own changes from a change to that run.
+pub const CHECK_VERSION: NonZeroU32 = NonZeroU32::new(2).unwrap();
 
 /// Keeps the items that their sources bear out, with their figures filled in. Numbers in `task` may be repeated.
 pub fn check(draft: &Draft, sources: &Sources, task: &str) -> Checked {

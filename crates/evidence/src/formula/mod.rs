@@ -1,9 +1,11 @@
 //! Arithmetic over an item's figures.
 
 mod parse;
+mod terms;
 mod unit;
 
 use rust_decimal::{Decimal, RoundingStrategy};
+pub(crate) use terms::Terms;
 pub(crate) use unit::Unit;
 
 use crate::Words;

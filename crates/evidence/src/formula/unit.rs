@@ -1,4 +1,4 @@
-//! What a formula's result is measured in. This is where currencies are kept apart and constants are judged.
+//! What a formula's result is measured in. This keeps currencies apart, and finds each constant that has no place.
 
 use rust_decimal::Decimal;
 
@@ -23,13 +23,11 @@ pub(crate) struct Unit {
     pub exponent: i32,
     /// The power of 100 that it has been multiplied by: 1 for a percentage.
     pub hundreds: i32,
-    /// The other unit scales that multiply it, and that divide it.
-    pub scales: [Vec<Decimal>; 2],
     /// It is the product or quotient of several figures.
     pub compound: bool,
 }
 
-enum Term {
+enum Operand {
     Constant(Decimal),
     /// A product of constants, and the first of them.
     Scales(Decimal, Unit),
@@ -71,24 +69,7 @@ impl Unit {
     }
 
     pub fn of(formula: &Formula, figure: &impl Fn(&str) -> Self) -> Result<Self, Words> {
-        term(formula, figure)?.figures()?.judged()
-    }
-
-    /// Unit scales can be combined into any number: `cost * 30 / 100` is thirty percent, and no change of unit.
-    fn judged(self) -> Result<Self, Words> {
-        let [up, down] = &self.scales;
-        let is_percentage = self.hundreds < 0 && !up.is_empty();
-        let multipliers =
-            up.len() + usize::from(self.exponent < 0) + if self.ratio { 0 } else { self.hundreds.max(0) as usize };
-        let is_stacked =
-            if self.compound { up.len().max(down.len()) > 2 } else { is_percentage || multipliers.max(down.len()) > 1 };
-        if is_stacked || !(-1..=2).contains(&self.hundreds) {
-            return Err(words!(
-                "its constants together make a number that is no unit scale; name that number as a `proposed` figure",
-                "其中的常数组合起来已不是单位换算；请把该数字定义为 `proposed` 数值"
-            ));
-        }
-        Ok(self)
+        operand(formula, figure)?.figures()
     }
 
     /// The unit of a unit scale.
@@ -96,38 +77,23 @@ impl Unit {
         match constant.normalize().to_string().as_str() {
             "100" => Ok(Self { hundreds: 1, ..Self::default() }),
             "1000" => Ok(Self { exponent: -3, ..Self::default() }),
-            "2" | "7" | "12" | "30" | "30.4" | "365" => {
-                Ok(Self { scales: [vec![constant], Vec::new()], ..Self::default() })
-            }
+            "2" | "7" | "12" | "30" | "30.4" | "365" => Ok(Self::default()),
             _ => Err(stray(constant)),
         }
     }
 
     fn inverse(self) -> Self {
-        let [up, down] = self.scales;
-        Self { money: -self.money, exponent: -self.exponent, hundreds: -self.hundreds, scales: [down, up], ..self }
+        Self { money: -self.money, exponent: -self.exponent, hundreds: -self.hundreds, ..self }
     }
 
     fn times(self, other: Self) -> Result<Self, Words> {
         let money = self.money.saturating_add(other.money);
         let currency = same_currency(self.currency, other.currency)?.filter(|_| money != 0);
-        let ([mut up, mut down], [more_up, more_down]) = (self.scales, other.scales);
-        up.extend(more_up);
-        for scale in more_down.into_iter().chain(std::mem::take(&mut down)) {
-            match up.iter().position(|&other| other == scale) {
-                Some(cancelled) => drop(up.remove(cancelled)),
-                None => down.push(scale),
-            }
-        }
-        // More than this is refused in any case.
-        up.truncate(4);
-        down.truncate(4);
         Ok(Self {
             currency,
             money: money.clamp(-99, 99),
             exponent: (self.exponent + other.exponent).clamp(-99, 99),
             hundreds: (self.hundreds + other.hundreds).clamp(-99, 99),
-            scales: [up, down],
             compound: self.compound || other.compound,
             vague: self.vague || other.vague,
             ..Self::default()
@@ -148,12 +114,11 @@ impl Unit {
         let (ratio, count) = (self.ratio && other.ratio, self.count && other.count);
         let money = if self.money == 0 { other.money } else { self.money };
         let (hundreds, vague) = (self.hundreds.max(other.hundreds), self.vague || other.vague);
-        let scaled = if other.scales.concat().len() > self.scales.concat().len() { other } else { self };
-        Ok(Self { currency, money, vague, ratio, count, hundreds, rate: None, ..scaled })
+        Ok(Self { currency, money, vague, ratio, count, hundreds, rate: None, ..self })
     }
 }
 
-impl Term {
+impl Operand {
     fn figures(self) -> Result<Unit, Words> {
         match self {
             Self::Figures(unit) => Ok(unit),
@@ -171,11 +136,11 @@ impl Term {
     }
 }
 
-fn term(formula: &Formula, figure: &impl Fn(&str) -> Unit) -> Result<Term, Words> {
-    let unit = |formula: &Formula| term(formula, figure)?.figures();
-    Ok(Term::Figures(match formula {
-        Formula::Constant(constant) => return Ok(Term::Constant(*constant)),
-        Formula::Negate(inner) => return term(inner, figure),
+fn operand(formula: &Formula, figure: &impl Fn(&str) -> Unit) -> Result<Operand, Words> {
+    let unit = |formula: &Formula| operand(formula, figure)?.figures();
+    Ok(Operand::Figures(match formula {
+        Formula::Constant(constant) => return Ok(Operand::Constant(*constant)),
+        Formula::Negate(inner) => return operand(inner, figure),
         Formula::Figure(name) => figure(name),
         Formula::Abs(inner) | Formula::Round(inner, _) => unit(inner)?,
         Formula::Mean(terms) => {
@@ -184,43 +149,35 @@ fn term(formula: &Formula, figure: &impl Fn(&str) -> Unit) -> Result<Term, Words
             units.try_fold(first, |sum, unit| sum.plus(unit?, Operator::Add))?
         }
         Formula::Binary(left, operator @ (Operator::Add | Operator::Subtract), right) => {
-            if repeats(formula, right) > 2 {
-                return Err(words!(
-                    "it adds one figure to itself, which hides a constant; name the multiple as a `proposed` figure",
-                    "把同一数值反复相加等于隐藏了常数；请把倍数定义为 `proposed` 数值"
-                ));
-            }
-            sum(term(left, figure)?, *operator, term(right, figure)?)?
+            sum(operand(left, figure)?, *operator, operand(right, figure)?)?
         }
-        Formula::Binary(left, operator, right) => return product(term(left, figure)?, *operator, term(right, figure)?),
+        Formula::Binary(left, operator, right) => {
+            return product(operand(left, figure)?, *operator, operand(right, figure)?);
+        }
     }))
 }
 
-/// How many times a sum has this term.
-fn repeats(sum: &Formula, term: &Formula) -> usize {
-    match sum {
-        Formula::Binary(left, Operator::Add, right) => repeats(left, term) + repeats(right, term),
-        _ => usize::from(sum == term),
-    }
-}
-
-fn sum(left: Term, operator: Operator, right: Term) -> Result<Unit, Words> {
+fn sum(left: Operand, operator: Operator, right: Operand) -> Result<Unit, Words> {
     match (left, right) {
-        (Term::Figures(unit), Term::Constant(whole)) | (Term::Constant(whole), Term::Figures(unit)) => {
-            if unit.has_whole(whole) { Ok(Unit { rate: None, ..unit }) } else { Err(stray(whole)) }
+        (Operand::Figures(unit), Operand::Constant(whole)) | (Operand::Constant(whole), Operand::Figures(unit)) => {
+            if unit.has_whole(whole) {
+                Ok(Unit { rate: None, ..unit })
+            } else {
+                Err(stray(whole))
+            }
         }
-        (left, right) => left.figures()?.judged()?.plus(right.figures()?.judged()?, operator),
+        (left, right) => left.figures()?.plus(right.figures()?, operator),
     }
 }
 
-fn product(left: Term, operator: Operator, right: Term) -> Result<Term, Words> {
+fn product(left: Operand, operator: Operator, right: Operand) -> Result<Operand, Words> {
     let ((left, left_constant), (right, right_constant)) = (left.factor()?, right.factor()?);
     let (divides, ratios) = (operator == Operator::Divide, (left.ratio, right.ratio));
     let unit = left.times(if divides { right.inverse() } else { right })?;
     Ok(match (left_constant, right_constant) {
-        (Some(constant), Some(_)) => Term::Scales(constant, unit),
-        (None, None) => Term::Figures(Unit { ratio: divides || ratios.0 && ratios.1, compound: true, ..unit }),
-        _ => Term::Figures(Unit { ratio: ratios.0 || ratios.1, ..unit }),
+        (Some(constant), Some(_)) => Operand::Scales(constant, unit),
+        (None, None) => Operand::Figures(Unit { ratio: divides || ratios.0 && ratios.1, compound: true, ..unit }),
+        _ => Operand::Figures(Unit { ratio: ratios.0 || ratios.1, ..unit }),
     })
 }
 

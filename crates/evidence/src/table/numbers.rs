@@ -23,16 +23,6 @@ impl Numbers {
         Self { units, scale }
     }
 
-    /// Rounds the results of statistics to `places`. What is not finite, or does not fit, is unknown.
-    pub fn from_floats(values: impl IntoIterator<Item = f64>, places: u32) -> Self {
-        let factor = 10f64.powi(places as i32);
-        let unit = |value: f64| Some((value * factor).round()).filter(|unit| unit.abs() < i64::MAX as f64);
-        Self::from_units(
-            values.into_iter().map(|value| unit(value).map_or(UNKNOWN, |unit| unit as i64)).collect(),
-            places,
-        )
-    }
-
     pub fn from_decimals(values: impl IntoIterator<Item = Option<Decimal>>) -> Result<Self, TableError> {
         let mut builder = NumberBuilder::new();
         values.into_iter().try_for_each(|value| builder.push_decimal(value))?;

@@ -147,6 +147,16 @@ fn constants_are_only_unit_scales() {
         "100 - 100 * cost / total",
         "round(abs(cost - total), 1)",
         "cost * (365 / 7)",
+        "7 * cost / 30",
+        "cost * 12 / 365",
+        "cost * 2",
+        "(cost + total) / 2 / 30",
+        "cost / 7 - total / 30",
+        "(cost / 7) / (total / 30) * 100 - 100",
+        "(cost - total) / ((cost + total) / 2) * 100",
+        "cost - mean(cost, total)",
+        "(cost / total - 1) + (total / cost - 1)",
+        "cost * (1 + cost / total)",
     ] {
         kept(with_formula("{x}", formula));
     }
@@ -163,16 +173,47 @@ fn constants_are_only_unit_scales() {
     ] {
         dropped(with_formula("{x}", formula), "the constant");
     }
-    for formula in
-        ["cost * 30 / 100", "cost * 2 * 2 * 2", "cost * 7 * 12", "cost * 100 * 100", "cost + cost / 100 * 30"]
-    {
+}
+
+#[test]
+fn unit_scales_cannot_be_combined_into_another_number() {
+    for formula in [
+        "cost * 2 / 7",
+        "cost * 7 / 12",
+        "cost * 30 / 100",
+        "cost * 100 / 365",
+        "cost * 365 / 1000",
+        "cost * 100 / 1000",
+        "cost * 2 * 2 * 2",
+        "cost * 7 * 12",
+        "cost * 100 * 100",
+        "cost / total * 2 / 7",
+        "cost / total * 30 / 100",
+        "cost / total * 7 * 30 / 365 * 100",
+        "(total + cost * 7) * 30",
+    ] {
         dropped(with_formula("{x}", formula), "constants together");
     }
+    let in_steps = json!({"cost": brand_cost(), "a": {"formula": "cost * 2"}, "x": {"formula": "a / 7"}});
+    dropped(json!({"text": "{x}", "figures": in_steps}), "constants together");
 }
 
 #[test]
 fn a_sum_hides_no_constant_and_adds_like_to_like() {
-    dropped(with_formula("{x}", "cost + cost + cost"), "hides a constant");
+    for formula in [
+        "cost + cost",
+        "cost - cost / 7",
+        "cost / 7 + total + cost / 12",
+        "mean(cost, cost / 2)",
+        "cost + abs(round(cost))",
+        "cost * total + total * cost",
+        "cost / total + 1 + 1",
+        "cost * (1 + cost / cost / 7)",
+    ] {
+        dropped(with_formula("{x}", formula), "hides a constant");
+    }
+    let in_steps = json!({"cost": brand_cost(), "a": {"formula": "cost / 7"}, "x": {"formula": "a + cost"}});
+    dropped(json!({"text": "{x}", "figures": in_steps}), "hides a constant");
     let figures = json!({"cost": brand_cost(), "clicks": sum("clicks", json!({})), "x": {"formula": "cost + clicks"}});
     dropped(json!({"text": "{x}", "figures": figures}), "money and a count");
     dropped(json!({"text": "${x}", "figures": {"x": sum("clicks", json!({}))}}), "not an amount of money");

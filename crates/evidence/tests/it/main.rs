@@ -9,3 +9,4 @@ mod numeric;
 mod quotes;
 mod support;
 mod tables;
+mod version;

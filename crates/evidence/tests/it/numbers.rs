@@ -30,6 +30,9 @@ fn a_typed_number_without_a_source_drops_the_item() {
         "123.45%",
         "€123.45",
         "123k",
+        "achtzig Prozent",
+        "ochenta por ciento",
+        "quatre-vingts pour cent",
         "三倍",
         "百分之八十",
         "八成",
@@ -61,7 +64,9 @@ fn honest_sentences_are_kept() {
 
 #[test]
 fn a_typed_number_may_equal_a_figure_at_the_precision_shown() {
-    for text in ["8%", "8.2 percent", "eight percent", "百分之八", "8.23"] {
+    for text in
+        ["8%", "8.2 percent", "eight percent", "acht Prozent", "ocho por ciento", "huit pour cent", "百分之八", "8.23"]
+    {
         kept(with_formula(text, "cost / total * 100"));
     }
     for text in ["9%", "8.3%", "8.20%", "0.08", "-8.23%"] {

@@ -8,14 +8,13 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::Report;
-use crate::wording::{self, line};
+use super::passage;
+use super::view::SourceView;
+use crate::wording::line;
 
 /// The rows in a page take up no more than this, however large the account.
 const ROW_BYTES: usize = 2_000_000;
 const CELL_CHARS: usize = 160;
-/// How much of a page is shown on each side of a quote.
-const CONTEXT_BYTES: usize = 240;
 
 pub(super) struct Inspector<'a> {
     pub lang: Lang,
@@ -52,8 +51,8 @@ struct Cells {
 }
 
 impl<'a> Inspector<'a> {
-    pub fn new(report: &Report<'a>) -> Self {
-        Self { lang: report.lang, sources: report.sources, entries: Vec::new() }
+    pub fn new(lang: Lang, sources: &'a Sources) -> Self {
+        Self { lang, sources, entries: Vec::new() }
     }
 
     /// Numbers the item's figures, then its quotes, and gives the first number.
@@ -87,7 +86,7 @@ impl<'a> Inspector<'a> {
             name: line(name),
             shown: line(&trace.shown),
             exact: if is_rounded { group_digits(&exact.round_dp(6).normalize().to_string()) } else { String::new() },
-            words: line(wording::pick(&trace.words, self.lang)),
+            words: line(trace.words.pick(self.lang)),
             proposed: trace.proposed,
             ..entry
         }
@@ -95,28 +94,22 @@ impl<'a> Inspector<'a> {
 
     fn quote(&self, quote: &Quote) -> Entry {
         let text = self.sources.get(&quote.source).and_then(Source::text).unwrap_or_default();
-        let (before, after) = text.split_once(&quote.text).unwrap_or_default();
-        let before = before.split_at(before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))).1;
-        let after = after.split_at(after.floor_char_boundary(CONTEXT_BYTES)).0;
-        Entry {
-            source: Some(quote.source.clone()),
-            quote: Some([before, &quote.text, after].map(line)),
-            ..Entry::default()
-        }
+        let passage = passage::around(&quote.text, text);
+        Entry { source: Some(quote.source.clone()), quote: Some(passage), ..Entry::default() }
     }
 
     /// JSON that is safe inside a `script` element.
-    pub fn finish(self, cited: &[(&str, &Source)]) -> String {
+    pub fn finish(self, cited: &[SourceView]) -> String {
         let mut rows = self.rows();
-        let describe = |&(id, source): &(&str, &Source)| {
-            let columns = source.table().into_iter().flat_map(|table| table.columns());
+        let describe = |SourceView { id, name, facts, url }: &SourceView| {
+            let columns = self.sources.get(id).and_then(Source::table).into_iter().flat_map(|table| table.columns());
             let columns = columns.map(|column| json!({"name": column.name(), "label": line(column.label()), "number": *column.kind() != Kind::Text}));
             let about = json!({
-                "name": line(&source.about.name),
-                "facts": wording::facts(source, self.sources, self.lang),
-                "url": web_address(source),
+                "name": name,
+                "facts": facts,
+                "url": url,
                 "columns": columns.collect::<Vec<_>>(),
-                "rows": rows.swap_remove(id).unwrap_or_default(),
+                "rows": rows.swap_remove(id.as_str()).unwrap_or_default(),
             });
             (id.to_owned(), about)
         };
@@ -156,9 +149,4 @@ fn cell(column: &Column, row: usize) -> String {
     let Some(mut number) = numbers.get(row).map(|number| number.normalize()) else { return String::new() };
     number.rescale(number.scale().max(numbers.scale().min(2)));
     group_digits(&number.to_string()) + if *column.kind() == Kind::Percent { "%" } else { "" }
-}
-
-/// Only an address on the web becomes a link.
-pub(super) fn web_address(source: &Source) -> Option<String> {
-    source.about.url.as_deref().filter(|url| url.starts_with("https://") || url.starts_with("http://")).map(line)
 }

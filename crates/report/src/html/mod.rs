@@ -2,11 +2,13 @@
 
 mod chart;
 mod inspector;
+mod passage;
 mod view;
 
 use askama::Template;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use dudufu_evidence::Sources;
 use dudufu_text::Lang;
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
@@ -53,14 +55,16 @@ struct Page<'a> {
 }
 
 impl Report<'_> {
-    pub fn html(&self) -> String {
+    /// `contents` gives the rows behind each figure, and the passage around each quote.
+    pub fn html(&self, contents: &Sources) -> String {
         let lang = self.lang;
-        let mut inspector = Inspector::new(self);
+        let mut inspector = Inspector::new(lang, contents);
         let sections = charts_first(outline::sections(self.items))
             .iter()
             .map(|section| SectionView::new(section, &mut inspector))
             .collect();
-        let cited = wording::cited(self.items, self.sources);
+        let cited = self.cited();
+        let sources = cited.iter().map(|source| SourceView::new(source, self)).collect_vec();
         let gaps = outline::gaps(self.not_checked).into_iter();
         let workings = self.items.iter().map(|item| (line(&item.text), wording::workings(item, lang)));
         let lines = |lines: &[String]| lines.iter().map(|text| line(text)).collect();
@@ -70,15 +74,15 @@ impl Report<'_> {
             headings: Headings::new(lang),
             policy: html_policy(),
             title: Phrase::plain(self.task),
-            period: cited.iter().filter_map(|(_, source)| wording::period(source)).all_equal_value().ok(),
+            period: cited.iter().filter_map(|source| source.period()).all_equal_value().ok(),
             marks: self.items.iter().flat_map(Mark::of).sorted().dedup().collect(),
             sections,
             gaps: gaps.map(|(needs, gaps)| (line(needs), gaps.into_iter().map(wording::gap).collect())).collect(),
             cautions: lines(self.cautions),
-            skipped: lines(self.skipped),
-            sources: cited.iter().map(|(id, source)| SourceView::new(id, source, self.sources, lang)).collect(),
+            skipped: lines(&self.skipped),
             workings: workings.filter(|(_, workings)| !workings.is_empty()).collect(),
-            data: inspector.finish(&cited),
+            data: inspector.finish(&sources),
+            sources,
         };
         page.to_string()
     }

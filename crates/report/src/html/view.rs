@@ -1,13 +1,17 @@
 //! The outline, as the template takes it.
 
-use dudufu_evidence::{CheckedItem, Source, Sources, Span};
-use dudufu_text::{Lang, Script, say};
+use dudufu_evidence::{CheckedItem, Quote, Span};
+use dudufu_text::{Lang, Script};
 use itertools::Itertools;
 
 use super::chart::Chart;
-use super::inspector::{Inspector, web_address};
+use super::inspector::Inspector;
 use crate::outline::{Block, Section, Shape};
 use crate::wording::{self, Mark, line};
+use crate::{Report, SourceEntry};
+
+/// More quotes than this would bury their item.
+const QUOTES_IN_FULL: usize = 2;
 
 pub(super) struct SectionView {
     pub title: Option<String>,
@@ -33,9 +37,16 @@ pub(super) struct ItemView {
     pub tone: &'static str,
     pub cells: Vec<CellView>,
     pub sentence: Option<Phrase>,
-    /// Each with the number that opens it.
-    pub quotes: Vec<(Phrase, usize)>,
+    pub quotes: Vec<QuoteView>,
     pub tag: String,
+}
+
+pub(super) struct QuoteView {
+    /// The inspector's number for it.
+    pub number: usize,
+    pub text: String,
+    /// None where a mark stands for it, as when the item itself says the same words.
+    pub in_full: Option<Phrase>,
 }
 
 pub(super) struct CellView {
@@ -89,7 +100,6 @@ impl BlockView {
             block.shared(|item| Mark::unsaid(item, inspector.lang)).filter(|_| is_table || block.title.is_some());
         let columns = block.columns().into_iter().map(|(heading, is_number)| (line(heading), is_number)).collect_vec();
         let items = block.items.iter().map(|item| ItemView::new(item, &columns, shared.is_none(), inspector)).collect();
-        let sources = block.items.iter().flat_map(|item| &item.sources).unique().join(", ");
         Self {
             title: block.title.map(line),
             shape: block.shape,
@@ -99,7 +109,7 @@ impl BlockView {
             columns,
             items,
             chart: Chart::new(block),
-            tag: say!(inspector.lang, "[source: {}]", "【来源: {}】", line(&sources)),
+            tag: wording::tag_of_all(&block.items, inspector.lang),
         }
     }
 }
@@ -112,17 +122,16 @@ impl ItemView {
             is_number: columns.get(position).is_some_and(|&(_, is_number)| is_number),
             phrase: Phrase::new(item, written, first),
         };
+        let quote = |(quote, number): (&Quote, usize)| {
+            let is_shown = item.quotes.len() <= QUOTES_IN_FULL && !item.text.contains(&quote.text);
+            QuoteView { number, text: line(&quote.text), in_full: is_shown.then(|| Phrase::plain(&quote.text)) }
+        };
         Self {
             tone: Mark::of(item).last().map_or("measured", |mark| mark.word(Lang::En)),
             marks: if with_marks { Mark::unsaid(item, inspector.lang) } else { Vec::new() },
             cells: item.written_cells.iter().enumerate().map(cell).collect(),
             sentence: item.written_text.as_ref().map(|written| Phrase::new(item, written, first)),
-            quotes: item
-                .quotes
-                .iter()
-                .map(|quote| Phrase::plain(&quote.text))
-                .zip(first + item.traces.len()..)
-                .collect(),
+            quotes: item.quotes.iter().zip(first + item.traces.len()..).map(quote).collect(),
             tag: wording::tag(item, inspector.lang),
         }
     }
@@ -174,8 +183,11 @@ fn language(text: &str) -> Option<&'static str> {
 }
 
 impl SourceView {
-    pub fn new(id: &str, source: &Source, sources: &Sources, lang: Lang) -> Self {
-        let name = line(source.about.title.as_ref().unwrap_or(&source.about.name));
-        Self { id: line(id), name, facts: wording::facts(source, sources, lang), url: web_address(source) }
+    pub fn new(source: &SourceEntry, report: &Report) -> Self {
+        let about = source.about;
+        // Only an address on the web becomes a link.
+        let url = about.url.as_deref().filter(|url| url.starts_with("https://") || url.starts_with("http://"));
+        let name = line(about.title.as_ref().unwrap_or(&about.name));
+        Self { id: source.id.to_owned(), name, facts: report.facts(source), url: url.map(line) }
     }
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use calamine::{Data, Reader, Xlsx};
 use dudufu_evidence::*;
-use dudufu_report::{Report, html_policy, terminal_items};
+use dudufu_report::{Report, SourceEntry, html_policy};
 use dudufu_text::Lang;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
@@ -71,9 +71,12 @@ fn report<'a>(checked: &'a Checked, sources: &'a Sources) -> Report<'a> {
         failure: None,
         items: &checked.items,
         not_checked: &checked.not_checked,
-        skipped: &[],
+        skipped: Vec::new(),
         cautions: &[],
-        sources,
+        sources: sources
+            .iter()
+            .map(|(id, it)| SourceEntry { id, about: &it.about, rows: it.table().map(Table::rows) })
+            .collect(),
     }
 }
 
@@ -97,7 +100,7 @@ fn terminal_and_markdown() {
 fn terminal_text_fits_its_width_and_columns_line_up_in_any_script() {
     let (checked, sources) = sample();
     for width in [30, 45, 60, 200] {
-        let text = terminal_items(&checked.items, &[], &sources, Lang::En, width);
+        let text = report(&checked, &sources).terminal(width);
         assert!(text.lines().all(|line| line.width() <= width), "{text}");
         assert!(text.contains("3,000.75"), "{text}");
     }
@@ -109,7 +112,7 @@ fn terminal_text_fits_its_width_and_columns_line_up_in_any_script() {
 #[test]
 fn each_figure_of_the_page_opens_its_formula_and_rows() {
     let (checked, sources) = sample();
-    let html = report(&checked, &sources).html();
+    let html = report(&checked, &sources).html(&sources);
     let data = inspector_data(&html);
     let number = html.split_once("\">50.0%</button>").unwrap().0.rsplit('"').next().unwrap();
     let share = &data["entries"][number.parse::<usize>().unwrap()];
@@ -129,6 +132,21 @@ fn each_figure_of_the_page_opens_its_formula_and_rows() {
 }
 
 #[test]
+fn a_quote_that_its_item_already_says_is_not_repeated() {
+    let sources = sources(&["a"]);
+    let in_full = |text: &str| {
+        let draft = Draft { items: vec![Item::sentence(text).quote("s2", "the median click")], ..Draft::default() };
+        let html = report(&check(&draft, &sources, ""), &sources).html(&sources);
+        assert_eq!(inspector_data(&html)["entries"][0]["quote"][0], "In retail ");
+        (html.contains("class=\"quote\""), html.contains("class=\"quote-mark"))
+    };
+    assert_eq!(
+        [in_full("Retail has a benchmark."), in_full("It gives the median click.")],
+        [(true, false), (false, true)]
+    );
+}
+
+#[test]
 fn every_chart_is_drawn_from_its_table() {
     let sources = sources(&["a", "b", "c"]);
     for (show, shape) in [
@@ -137,7 +155,7 @@ fn every_chart_is_drawn_from_its_table() {
         ("interval", "class=\"span\""),
         ("trend", "class=\"trend\""),
     ] {
-        let html = report(&checked(&sources, show), &sources).html();
+        let html = report(&checked(&sources, show), &sources).html(&sources);
         assert!(html.contains(shape) && !html.contains("NaN"), "{show}");
     }
 }
@@ -151,14 +169,15 @@ fn a_strangers_text_stays_text() {
         project: HOSTILE,
         approved: false,
         failure: Some(HOSTILE),
-        skipped: &lines,
+        skipped: lines.to_vec(),
         cautions: &lines,
         ..report(&checked, &sources)
     };
-    let (html, markdown) = (report.html(), report.markdown());
+    let (html, markdown) = (report.html(&sources), report.markdown());
     for text in [&html, &markdown, &report.terminal(80)] {
-        assert!(!text.contains(['\u{202E}', '\u{1b}']) && text.contains("u{202e}") && text.contains("not approved"));
+        assert!(!text.contains(['\u{202E}', '\u{1b}']) && text.contains("u{202e}"));
     }
+    assert!(html.contains("not approved") && markdown.contains("not approved"));
     assert!(!html.contains("<img") && !html.contains("javascript:"));
     assert_eq!(html.matches("</script>").count(), 2);
     assert!(
@@ -193,7 +212,7 @@ fn the_page_holds_a_bounded_sample_of_rows() {
     let item =
         |from: i64| Item::sentence("{n}").figure("n", Figure::count("s1").filter("row", Condition::at_least(from)));
     let checked = check(&Draft { items: (0..600).step_by(25).map(item).collect(), ..Draft::default() }, &sources, "");
-    let html = report(&checked, &sources).html();
+    let html = report(&checked, &sources).html(&sources);
     assert!(html.len() < 2_200_000, "{}", html.len());
     assert!(inspector_data(&html)["sources"]["s1"]["rows"].get("575").is_some(), "the last figure has no row");
 }

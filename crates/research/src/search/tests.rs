@@ -10,7 +10,7 @@ async fn search(provider: Provider, server: &MockServer, queries: Value) -> Resu
     let search = Search::new(provider, server.uri().parse().unwrap(), Ok(Some("tvly-secret".into())));
     let mut run = Run::default();
     run.triage.languages = vec!["ar".to_owned(), "en".to_owned()];
-    web_search(Some(&search), &run, crate::parse(&json!({"queries": queries})).unwrap()).await
+    web_search(Some(&search), &run, dudufu_workflow::read_arguments(&json!({"queries": queries})).unwrap()).await
 }
 
 fn both() -> Value {

@@ -6,6 +6,7 @@ mod source;
 mod summary;
 
 use std::fmt;
+use std::num::NonZeroU32;
 
 use dudufu_evidence::Draft;
 use dudufu_knowledge::{Market, Project};
@@ -16,7 +17,6 @@ use serde::{Deserialize, Serialize};
 pub use deliverable::Deliverable;
 pub(crate) use output::one_line;
 pub use output::{Collected, Evidence, Label, Objection, Output, Recipient, Skipped, Verdict, Written};
-pub(crate) use source::dialect;
 pub use source::{InputRecord, Replay, SourceRecord, Stored, tag};
 pub use summary::Summary;
 
@@ -25,6 +25,10 @@ use crate::{Role, Settings, Usage};
 
 /// The version of the format.
 pub const VERSION: u32 = 1;
+
+fn first_version() -> NonZeroU32 {
+    NonZeroU32::MIN
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Archive {
@@ -152,7 +156,7 @@ impl Archive {
         usage
     }
 
-    fn written(&self) -> Option<&Written> {
+    pub(crate) fn written(&self) -> Option<&Written> {
         self.outputs().find_map(|output| if let Output::Draft(written) = output { Some(written) } else { None })
     }
 

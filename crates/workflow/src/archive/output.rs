@@ -1,9 +1,10 @@
 //! What each stage hands in, and the protocol's markers for it.
 
 use std::fmt;
+use std::num::NonZeroU32;
 
 use dudufu_evidence::{CheckedItem, Draft};
-use dudufu_text::{Lang, say};
+use dudufu_text::Lang;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +38,9 @@ pub struct Collected {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Written {
     pub draft: Draft,
+    /// The version of the evidence check that made the deliverable of it.
+    #[serde(default = "super::first_version")]
+    pub check_version: NonZeroU32,
     pub kept: usize,
     pub skipped: Vec<Skipped>,
     /// For a person to confirm.
@@ -52,12 +56,7 @@ pub struct Skipped {
 
 impl Skipped {
     pub fn new(item: &CheckedItem, lang: Lang) -> Self {
-        let content = one_line(&item.text);
-        let reason = lang.pick(None, item.reason_zh.as_ref()).or(item.reason.as_ref());
-        Self {
-            line: say!(lang, "NO_SOURCE: {content} — skipped", "NO_SOURCE: {content} — 跳过"),
-            reason: reason.map(|reason| one_line(reason)).unwrap_or_default(),
-        }
+        Self { line: item.no_source_line(lang), reason: one_line(item.reason_in(lang)) }
     }
 }
 

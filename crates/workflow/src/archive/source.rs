@@ -1,5 +1,7 @@
 //! What an archive keeps of a source. The ledger has its bytes.
 
+use std::num::NonZeroU32;
+
 use dudufu_evidence::About;
 use dudufu_text::{Lang, say};
 use itertools::Itertools;
@@ -31,6 +33,9 @@ pub struct Replay {
     pub settings: Settings,
     /// How many of the run's sources there were at the time.
     pub seen: usize,
+    /// See [`Domain::analysis_version`](crate::Domain::analysis_version).
+    #[serde(default = "super::first_version")]
+    pub version: NonZeroU32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,15 +52,10 @@ pub struct Stored {
     pub rows: Option<usize>,
 }
 
-pub(crate) fn dialect(about: &About, lang: Lang) -> Option<String> {
-    about.dialect_words().map(|words| lang.pick(words.en, words.zh))
-}
-
 /// `[source: …]`, in Chinese `【来源: …】`.
 pub fn tag(about: &About, lang: Lang) -> String {
-    let origin = about.origin.words();
-    let origin = lang.pick(origin.en, origin.zh);
+    let origin = about.origin.word(lang);
     let url = about.url.as_ref().filter(|url| **url != about.name);
-    let words = one_line(&[Some(&about.name), url, dialect(about, lang).as_ref()].into_iter().flatten().join(" · "));
+    let words = one_line(&[Some(&about.name), url, about.dialect_in(lang).as_ref()].into_iter().flatten().join(" · "));
     say!(lang, "[source: {origin} {words}]", "【来源: {origin} {words}】")
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use dudufu_evidence::Draft;
+use dudufu_evidence::{CHECK_VERSION, Draft};
 use dudufu_ledger::{Lease, RunFilter};
 use dudufu_text::say;
 use itertools::Itertools;
@@ -152,7 +152,8 @@ impl Engine {
                     Verdict::new(deliverable.digest(&archive.sources), review::light(self.domain(), run, &deliverable))
                 });
                 archive.deliverable = Some(deliverable);
-                (Output::Draft(Written { draft, kept, skipped, cautions }), (!is_light).then_some(Role::Reviewer))
+                let written = Written { draft, check_version: CHECK_VERSION, kept, skipped, cautions };
+                (Output::Draft(written), (!is_light).then_some(Role::Reviewer))
             }
             Work::Review(added) => {
                 let hash = archive.deliverable.as_ref().map(|deliverable| deliverable.digest(&archive.sources));

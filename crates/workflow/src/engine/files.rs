@@ -47,7 +47,7 @@ impl Engine {
                 Some(_) => self.store.sources(archive).await?,
                 None => Sources::new(),
             };
-            write_whole(&files.report, archive.report(&sources, archive.lang, |report| report.html()).as_bytes())?;
+            write_whole(&files.report, archive.report(archive.lang).html(&sources).as_bytes())?;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ mod advance;
 mod answer;
 mod files;
 mod queue;
+mod recompute;
 mod start;
 mod verify;
 

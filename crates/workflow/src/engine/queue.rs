@@ -15,7 +15,7 @@ impl Engine {
     /// Leaves a run on the project's own exports to any worker. If they cannot be read, the run is recorded as
     /// failed, so that it shows beside the others. Returns its id.
     pub async fn enqueue(&self, task: &Task, workspace: &Workspace) -> Result<String, Error> {
-        let mut run = Loaded { archive: Archive::new(task)?, revision: 0 };
+        let mut run = Loaded { archive: Archive::new(task), revision: 0 };
         let read = async { self.take_inputs(&mut run.archive, task, InputFile::read_all(&[], task, workspace)?).await };
         match read.await {
             Err(Error::Refused(reason)) => run.archive.fail(reason),

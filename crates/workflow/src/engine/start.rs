@@ -12,13 +12,11 @@ use crate::store::Loaded;
 use crate::triage::{Level, Trigger};
 use crate::{Archive, Error, InputFile, Pause, Role, Settings, Status, Task, redirect};
 
-pub const MAX_TASK_CHARACTERS: usize = 20_000;
-
 impl Engine {
     /// Reads and stores the inputs, so that the run no longer needs the files. The protocol then waits for a yes;
     /// a light task is ready to advance.
     pub async fn start(&self, task: Task, files: Vec<InputFile>) -> Result<Archive, Error> {
-        let mut run = Loaded { archive: Archive::new(&task)?, revision: 0 };
+        let mut run = Loaded { archive: Archive::new(&task), revision: 0 };
         self.take_inputs(&mut run.archive, &task, files).await?;
         self.save(&mut run).await?;
         Ok(run.archive)
@@ -101,20 +99,13 @@ impl Engine {
 }
 
 impl Archive {
-    pub(super) fn new(task: &Task) -> Result<Self, Error> {
+    pub(super) fn new(task: &Task) -> Self {
         let Task { text, lang, triage, project, market, .. } = task.clone();
-        if text.is_empty() || text.chars().count() > MAX_TASK_CHARACTERS {
-            return Err(Error::Refused(say!(
-                lang,
-                "a task takes 1 to {MAX_TASK_CHARACTERS} characters\nhint: say what you want, as in \"Audit this account\"",
-                "任务须为 1 到 {MAX_TASK_CHARACTERS} 个字符\n提示：写明要做什么，例如“审计这个账户”"
-            )));
-        }
         let (status, pause, first) = match triage.protocol {
             true => (Status::Paused, Some(Pause::Start), Role::Researcher),
             false => (Status::Running, None, Role::Light),
         };
-        Ok(Self {
+        Self {
             version: VERSION,
             id: Uuid::new_v4().simple().to_string().chars().take(12).collect(),
             project: project_name(project.as_ref()).to_owned(),
@@ -137,6 +128,6 @@ impl Archive {
             sources: Vec::new(),
             verdict: None,
             deliverable: None,
-        })
+        }
     }
 }

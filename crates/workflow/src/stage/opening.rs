@@ -4,7 +4,7 @@ use dudufu_evidence::{Content, Kind, Source, Table};
 use dudufu_text::Lang;
 use serde_json::{Map, Value, json};
 
-use crate::archive::{dialect, tag};
+use crate::archive::tag;
 
 pub const OPENING_CHARACTERS: usize = 12_000;
 /// A row counts as this many characters.
@@ -16,7 +16,7 @@ pub fn opening(id: &str, source: &Source, lang: Lang, offset: usize, characters:
     let about = &source.about;
     let mut shown = Map::from_iter([("id".to_owned(), json!(id)), ("tag".to_owned(), json!(tag(about, lang)))]);
     for (name, value) in
-        [("kind", &about.kind), ("title", &about.title), ("url", &about.url), ("dialect", &dialect(about, lang))]
+        [("kind", &about.kind), ("title", &about.title), ("url", &about.url), ("dialect", &about.dialect_in(lang))]
     {
         shown.extend(value.as_ref().map(|value| (name.to_owned(), json!(value))));
     }

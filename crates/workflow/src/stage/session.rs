@@ -113,7 +113,8 @@ impl Session {
         };
         if !output.sources.is_empty() {
             let (settings, seen) = (run.settings.clone(), run.sources.len());
-            let replay = Replay { tool: tool.to_owned(), arguments: arguments.clone(), settings, seen };
+            let version = self.domain.analysis_version();
+            let replay = Replay { tool: tool.to_owned(), arguments: arguments.clone(), settings, seen, version };
             let openings = output.sources.into_iter().map(|source| self.keep(source, &replay));
             result.insert("sources".to_owned(), openings.collect::<Result<_, _>>()?);
         }

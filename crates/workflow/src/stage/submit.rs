@@ -5,13 +5,12 @@ use std::sync::LazyLock;
 
 use dudufu_evidence::{DRAFT_SCHEMA, Draft, Item, Quote, Source, check};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::opening::{OPENING_CHARACTERS, ROW_CHARACTERS, opening};
 use super::{Session, Work};
 use crate::archive::{Collected, Evidence, SourceRecord};
-use crate::{Deliverable, Label, Objection, Recipient, Role, Run, ToolError, review};
+use crate::{Deliverable, Label, Objection, Recipient, Role, Run, ToolError, read_arguments, review};
 
 const READ_ROWS: usize = 50;
 /// How much of a text stands for it when the Researcher picked no excerpt.
@@ -25,16 +24,12 @@ pub fn openapi() -> &'static str {
 
 pub fn call(session: &Session, tool: &str, arguments: &Value) -> Result<Value, ToolError> {
     match tool {
-        "read_source" => read_source(&session.run(), parse(arguments)?),
-        "submit_evidence" => Ok(submit_evidence(session, parse(arguments)?)),
-        "submit_draft" => Ok(submit_draft(session, parse(arguments)?)),
-        "submit_review" => Ok(submit_review(session, parse(arguments)?)),
+        "read_source" => read_source(&session.run(), read_arguments(arguments)?),
+        "submit_evidence" => Ok(submit_evidence(session, read_arguments(arguments)?)),
+        "submit_draft" => Ok(submit_draft(session, read_arguments(arguments)?)),
+        "submit_review" => Ok(submit_review(session, read_arguments(arguments)?)),
         _ => Err(ToolError::Failed(format!("no tool is called `{tool}`"))),
     }
-}
-
-fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T, ToolError> {
-    T::deserialize(arguments).map_err(|error| ToolError::Invalid(error.to_string()))
 }
 
 #[derive(Deserialize)]

@@ -8,3 +8,4 @@ mod review;
 mod stages;
 mod support;
 mod verify;
+mod versions;

@@ -1,6 +1,7 @@
 //! A small field of work, and agents that follow a script.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -15,7 +16,10 @@ use dudufu_workflow::{
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-struct Field;
+/// In its second version, the analysis `first_row` gives another row.
+struct Field {
+    version: u32,
+}
 
 impl Domain for Field {
     fn read_input(&self, name: &str, bytes: &[u8]) -> anyhow::Result<Vec<Source>> {
@@ -34,6 +38,10 @@ impl Domain for Field {
 
     fn sections(&self, _: &Run) -> Vec<Section> {
         vec![Section { en: "Findings", zh: "发现" }]
+    }
+
+    fn analysis_version(&self) -> NonZeroU32 {
+        self.version.try_into().unwrap()
     }
 
     fn settings(&self) -> Vec<Setting> {
@@ -58,7 +66,8 @@ impl Toolset for Field {
             "web_search" => return Err(ToolError::Lacks("no search provider is set up".into())),
             "leak" => vec![Source::from_text(Origin::File, "secret", "not collected by anybody")],
             "first_row" => {
-                vec![Source::from_table(Origin::Analysis, tool, run.sources["s1"].table().unwrap().take(&[0]))]
+                let table = run.sources["s1"].table().unwrap().take(&[u32::from(self.version == 2)]);
+                vec![Source::from_table(Origin::Analysis, tool, table)]
             }
             _ => Vec::new(),
         };
@@ -176,11 +185,16 @@ impl Bench {
 
     /// As another process would open the same workspace.
     pub async fn open(folder: Arc<tempfile::TempDir>, cast: Cast) -> Self {
+        Self::open_in_version(folder, cast, 1).await
+    }
+
+    pub async fn open_in_version(folder: Arc<tempfile::TempDir>, cast: Cast, version: u32) -> Self {
+        let field = Arc::new(Field { version });
         let ledger = Ledger::open(Location::Sqlite(folder.path().join("ledger.db"))).await.unwrap();
         let engine = Engine::new(Parts {
             gateway: Gateway::new(ledger, Setup::default()),
-            domain: Arc::new(Field),
-            toolsets: vec![Arc::new(Field)],
+            domain: field.clone(),
+            toolsets: vec![field],
             cast,
             folders: Folders { archives: folder.path().join("archives"), reports: folder.path().join("reports") },
             rework_rounds: 2,

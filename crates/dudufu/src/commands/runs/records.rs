@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use dudufu_text::{Lang, say};
 use dudufu_workflow::{Engine, Store, Summary, show};
-use itertools::Itertools;
 
 use super::report;
 use super::terminal::{Terminal, stages};
@@ -109,7 +107,7 @@ async fn show_run(engine: &Engine, id: &str, context: &Context) -> anyhow::Resul
         output::print_json(&archive)?;
     } else {
         archive.lang = context.lang.unwrap_or(archive.lang);
-        let (stages, files) = (stages(engine.store(), &archive, 0).await?, engine.files(&archive));
+        let (stages, files) = (stages(&archive, 0), engine.files(&archive));
         output::print(format!(
             "{}\n{stages}\n\n{}",
             show::suggestion(&archive),
@@ -126,19 +124,9 @@ async fn verify(engine: &Engine, run: &str, context: &Context) -> anyhow::Result
     } else {
         engine.verify(&engine.store().find(run).await?).await?
     };
-    let (lang, id): (Lang, _) = (context.lang.unwrap_or_default(), &found.id);
-    if context.json {
-        output::print_json(&found)?;
-    } else if found.differences.is_empty() {
-        let (figures, analyses, sources) = (found.figures, found.analyses, found.sources);
-        output::print(say!(
-            lang,
-            "Run {id} verifies. Recomputed from {sources} sources: {figures} figures, {analyses} analysis tables.",
-            "运行 {id} 校验通过。依据 {sources} 个来源重算了 {figures} 个数字、{analyses} 张分析表。"
-        ))?;
-    } else {
-        let differences = found.differences.iter().map(|difference| format!("- {difference}")).join("\n");
-        output::print(say!(lang, "Run {id} does not verify:\n{differences}", "运行 {id} 校验失败：\n{differences}"))?;
+    match context.json {
+        true => output::print_json(&found)?,
+        false => output::print(show::verification(&found, context.lang.unwrap_or_default()))?,
     }
     Ok(Exit::success_if(found.differences.is_empty()))
 }

@@ -59,14 +59,14 @@ impl Arguments {
             bail!("this report needs a file\nhint: name one with --out");
         }
         let archive = store.archive(&store.find(&self.id).await?).await?;
-        let (sources, lang) = (store.sources(&archive).await?, context.lang.unwrap_or(archive.lang));
+        let lang = context.lang.unwrap_or(archive.lang);
         let bytes = match (format, archive.approved()) {
-            (Format::Html, _) => archive.report(&sources, lang, |report| report.html()).into_bytes(),
-            (Format::Md, _) => archive.report(&sources, lang, |report| report.markdown()).into_bytes(),
-            (Format::Xlsx, _) => archive.report(&sources, lang, |report| report.xlsx())?,
+            (Format::Html, _) => archive.report(lang).html(&store.sources(&archive).await?).into_bytes(),
+            (Format::Md, _) => archive.report(lang).markdown().into_bytes(),
+            (Format::Xlsx, _) => archive.report(lang).xlsx()?,
             (Format::EditorCsv, Some(_)) => {
                 let listing = Listing::of(store.ledger(), &archive.id, Some(lang)).await?;
-                let file = listing.editor_file(&sources, &Pick::default())?;
+                let file = listing.editor_file(&store.sources(&archive).await?, &Pick::default())?;
                 file.notes.iter().for_each(notice);
                 if file.written == 0 {
                     notice(why_empty(&listing, lang));

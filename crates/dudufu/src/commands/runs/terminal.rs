@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use dudufu_text::{printable, say};
-use dudufu_workflow::{Answer, Archive, Deliverable, Engine, Error, Pause, Progress, Role, Status, Store, show};
+use dudufu_workflow::{Answer, Archive, Engine, Error, Pause, Progress, Role, Status, show};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 
@@ -57,7 +57,7 @@ impl Terminal<'_> {
         loop {
             archive.lang = lang;
             if shown < archive.stages.len() {
-                self.show(&stages(engine.store(), &archive, shown).await?)?;
+                self.show(&stages(&archive, shown))?;
                 shown = archive.stages.len();
                 if archive.pause == Some(Pause::After(Role::Researcher)) && !self.yes {
                     notice(format_args!("\n{}", show::settings(engine.domain(), lang)));
@@ -127,7 +127,7 @@ impl Terminal<'_> {
 }
 
 /// The stages from `first` on. The deliverable stands under the last one that wrote a draft.
-pub async fn stages(store: &Store, archive: &Archive, first: usize) -> Result<String, Error> {
+pub fn stages(archive: &Archive, first: usize) -> String {
     let wrote = |role| matches!(role, Role::Executor | Role::Light);
     let writer = archive.stages.iter().rposition(|stage| wrote(stage.role) && stage.output.is_some());
     let width = console::Term::stdout().size_checked().map_or(WIDTH_OF_A_PIPE, |(_, columns)| columns.into());
@@ -135,15 +135,12 @@ pub async fn stages(store: &Store, archive: &Archive, first: usize) -> Result<St
     for (position, stage) in archive.stages.iter().enumerate().skip(first) {
         parts.push(format!("\n━━ {}", show::heading(stage, archive.lang)));
         parts.extend(stage.redirect.as_ref().map(|text| say!(archive.lang, "Redirect: {text}", "指令：{text}")));
-        if let Some(Deliverable { items, not_checked, .. }) =
-            archive.deliverable.as_ref().filter(|_| Some(position) == writer)
-        {
-            let sources = store.sources(archive).await?;
-            parts.push(dudufu_report::terminal_items(items, not_checked, &sources, archive.lang, width));
+        if Some(position) == writer && archive.deliverable.is_some() {
+            parts.push(archive.report(archive.lang).terminal(width));
         }
         parts.push(show::output(archive, stage));
     }
-    Ok(parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).join("\n"))
+    parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).join("\n")
 }
 
 /// Turns until it is dropped. It shows only on a terminal.
