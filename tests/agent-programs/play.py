@@ -97,6 +97,8 @@ def main() -> None:
 
     offered = {api: player.own_tools(api) for api in OWN_TOOLS}
     assert offered == OWN_TOOLS, offered
+    # Codex's `exec` declares the tools inside it in its description.
+    assert not any("apply_patch(" in request.text for request in player.requests), "Codex can still patch files"
     print("Claude Code, Codex and Hermes each completed a stage.")
 
 

@@ -1,6 +1,8 @@
 //! Codex.
 
 use std::io;
+use std::path::Path;
+use std::process::Stdio;
 
 use serde_json::Value;
 use tokio::process::Command;
@@ -19,7 +21,7 @@ const MODEL_KEYS: [&str; 6] = [
     "check_for_update_on_startup",
 ];
 
-pub fn prepare(command: &mut Command, job: Job<'_>) -> io::Result<Launch> {
+pub async fn prepare(command: &mut Command, job: Job<'_>) -> io::Result<Launch> {
     let own = Program::Codex.home()?;
     let home = borrowed_home(&own, "tmp", "auth.json")?;
     let users: DocumentMut = read_or_empty(&own.join("config.toml"))?.parse().map_err(io::Error::other)?;
@@ -28,13 +30,31 @@ pub fn prepare(command: &mut Command, job: Job<'_>) -> io::Result<Launch> {
     if let Some(server) = config.get_mut("mcp_servers").and_then(|servers| servers.get_mut("dudufu")?.as_table_mut()) {
         server.extend([("url", value(job.url)), ("bearer_token_env_var", value(KEY_VARIABLE))]);
     }
-    std::fs::write(home.path().join("config.toml"), config.to_string())?;
+    let (config_file, catalog_file) = (home.path().join("config.toml"), home.path().join("models.json"));
+    std::fs::write(&config_file, config.to_string())?;
+    let catalog = models_without_patching(Command::new(command.as_std().get_program()), home.path()).await?;
+    std::fs::write(&catalog_file, catalog.to_string())?;
+    config.insert("model_catalog_json", value(catalog_file.display().to_string()));
+    std::fs::write(&config_file, config.to_string())?;
     command.env("CODEX_HOME", home.path());
     command.args(["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]);
     Ok(Launch {
         input: [&job.instructions, include_str!("../../prompts/codex.md"), &job.brief].join("\n"),
         home: Some(home),
     })
+}
+
+/// No setting takes `apply_patch` away. Codex offers it to each model whose entry in its catalog asks for it.
+async fn models_without_patching(mut codex: Command, home: &Path) -> io::Result<Value> {
+    codex.args(["debug", "models"]).env("CODEX_HOME", home).current_dir(home).stdin(Stdio::null()).kill_on_drop(true);
+    let output = codex.output().await?;
+    let mut catalog: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    let Some(Value::Array(models)) = catalog.get_mut("models") else {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(io::Error::other(format!("`codex debug models` listed no models: {}", said.trim())));
+    };
+    models.iter_mut().filter_map(|model| model.get_mut("apply_patch_tool_type")).for_each(|kind| *kind = Value::Null);
+    Ok(catalog)
 }
 
 pub fn ending(printed: &str) -> Ending {

@@ -174,7 +174,7 @@ impl External {
         let mut command = self.command();
         let launch = match self.program {
             Program::ClaudeCode => claude::prepare(&mut command, job),
-            Program::Codex => codex::prepare(&mut command, job)?,
+            Program::Codex => codex::prepare(&mut command, job).await?,
             Program::Hermes => hermes::prepare(&mut command, job)?,
         };
         command.args(self.model.iter().flat_map(|model| ["--model", model]));

@@ -75,7 +75,12 @@ impl Model {
             if tokens >= self.limits.tokens {
                 return reached(stage, "max_tokens", self.limits.tokens);
             }
-            stage.progress(&say!(stage.run().lang, "thinking ({tokens} tokens)", "思考中（{tokens} tokens）"));
+            stage.progress(&match (stage.run().lang, &self.service.model, tokens) {
+                (lang, model, 0) => say!(lang, "waiting for {model}", "等待 {model}"),
+                (lang, model, _) => {
+                    say!(lang, "waiting for {model} ({tokens} tokens so far)", "等待 {model}（已用 {tokens} tokens）")
+                }
+            });
             let (content, usage) = connection.chat(&request).await?;
             stage.spend(usage);
             tokens = tokens.saturating_add(usage.total());
