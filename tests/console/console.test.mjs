@@ -81,6 +81,11 @@ test("an agent's key does not sign in, and a one-time link does", async () => {
   await inspect("audit-empty");
 });
 
+test("a link to a stage's tool works before any run", async () => {
+  await page.goto(`${GATE}/console/tools/run.executor/submit_draft`);
+  await sees("submit.draft");
+});
+
 test("a bad file is refused with its row", async () => {
   await page.locator("[type=file]").setInputFiles({ ...searchTerms(), buffer: Buffer.from("Search term,Cost\ntents,abc\n") });
   await press("Read the files");

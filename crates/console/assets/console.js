@@ -18,11 +18,17 @@ async function fetchPage(url) {
 
 /** Follows a page for as long as the server marks it live. */
 async function follow() {
+  let shown = "";
   while (document.querySelector("[data-live]")) {
     await new Promise((resume) => setTimeout(resume, POLL_MS));
-    const now = document.querySelector("main");
     const next = (await fetchPage(location.href).catch(() => null))?.querySelector("main");
-    if (next && !next.isEqualNode(now)) now?.replaceWith(next);
+    if (!next || next.innerHTML === shown) continue;
+    shown = next.innerHTML;
+    // While the work goes on, what the reader has opened or closed stays so.
+    const folds = next.querySelector("[data-live]") ? next.querySelectorAll("details") : [];
+    document.querySelectorAll("details").forEach((fold, at) => folds[at]?.toggleAttribute("open", fold.open));
+    for (const fallback of next.querySelectorAll("noscript")) fallback.remove();
+    document.querySelector("main")?.replaceWith(next);
   }
 }
 

@@ -11,6 +11,7 @@ use dudufu_gateway::{Caller, DryRun, Tools};
 use dudufu_guidance::{self as guidance, Index};
 use dudufu_policy::Risk;
 use dudufu_text::Lang;
+use dudufu_workflow::Role;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
@@ -31,6 +32,11 @@ struct Route {
 
 impl Route {
     async fn open(console: &Arc<Console>, name: &str, lang: Lang) -> Result<Arc<Self>, Problem> {
+        // A stage's tools are the engine's, so it is built only when one of their routes is opened.
+        let is_a_stage = Role::ALL.iter().any(|role| role.route() == name);
+        if is_a_stage {
+            console.runs.engine(&*console.wiring)?;
+        }
         // With a subject, a caller sees all that the route offers.
         let tools = console.gateway.tools(&caller(name, "anyone")).map_err(|_| Problem::missing(lang))?;
         let known =
@@ -40,7 +46,7 @@ impl Route {
         }
         let wired = console.clone();
         let route = apart(async move {
-            let findings = wired.wiring.findings().map_err(Problem::ours)?;
+            let findings = if is_a_stage { Vec::new() } else { wired.wiring.findings().map_err(Problem::ours)? };
             Ok(Arc::new(Self { index: Index::new(tools.iter().cloned()), tools, findings }))
         });
         let route = route.await?;
@@ -105,9 +111,7 @@ pub async fn list(
     Query(mut search): Query<Search>,
 ) -> Page {
     let mut routes = console.gateway.routes();
-    if console.runs.engine(&*console.wiring).is_ok() {
-        routes.extend(dudufu_workflow::Role::ALL.map(|role| role.route().to_owned()));
-    }
+    routes.extend(Role::ALL.map(|role| role.route().to_owned()));
     if search.route.is_empty() {
         search.route = routes.first().cloned().unwrap_or_default();
     }
