@@ -110,7 +110,7 @@ refund() {
 # The fake Google Ads account, signed in to, as the project $1. Its site is the mock, so that nothing leaves this machine.
 practice_account() {
   local serving
-  exec {serving}< <(exec "$FAKE_ADS" .)
+  exec {serving}< <(PORT=0 exec "$FAKE_ADS" .)
   # shellcheck disable=SC2064
   trap "kill $!; jobs -p | xargs -r kill; wait" EXIT
   read -ru "$serving"

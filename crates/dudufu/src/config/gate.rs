@@ -46,14 +46,16 @@ pub struct Api {
     pub max_reply_bytes: Option<usize>,
 }
 
-/// How the gate signs in to an API. Each `_env` key names the environment variable that holds a secret.
+/// How the gate signs in to an API. It takes one of these forms.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Auth {
+    /// A fixed token in the `Authorization` header.
     Bearer {
         /// The variable that holds the token.
         token_env: String,
     },
+    /// A fixed key in a header, the query or a cookie.
     ApiKey {
         /// The name of the header, query parameter or cookie.
         name: String,
@@ -63,6 +65,7 @@ pub enum Auth {
         /// The variable that holds the key.
         key_env: String,
     },
+    /// HTTP Basic authentication.
     Basic {
         /// The user to sign in as.
         username: String,

@@ -53,7 +53,7 @@ fn row(name: &str, key: &Value, table: &Value) -> [String; 3] {
     let is_required = table["required"].as_array().is_some_and(|names| names.contains(&name.into()));
     let mut meaning = description(name, key).to_owned();
     for choice in forms(resolved(key)).iter().filter(|choice| choice["const"].is_string()) {
-        meaning.extend(choice["description"].as_str().map(|text| format!(" {}: {text}", value(choice))));
+        meaning.extend(choice["description"].as_str().map(|text| format!("<br>{}: {text}", value(choice))));
     }
     match &key["default"] {
         Value::String(text) if !text.is_empty() => meaning += &format!(" Default: `{text}`."),

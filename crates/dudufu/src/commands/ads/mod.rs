@@ -1,9 +1,9 @@
 //! `dudufu ads`.
 
+mod access;
 mod check_copy;
 mod read;
 
-use super::changes::access;
 use crate::context::Context;
 use crate::output::Exit;
 

@@ -1,6 +1,5 @@
-//! `dudufu apply`, `undo` and `memory`, and signing in to Google Ads.
+//! `dudufu apply`, `undo` and `memory`.
 
-pub mod access;
 mod memory;
 mod numbers;
 mod submit;
