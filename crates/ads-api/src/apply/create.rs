@@ -50,7 +50,7 @@ fn new_campaign(live: &mut Live, campaign: &Campaign) -> Vec<Operation> {
         "aiMaxSetting": {"enableAiMax": false},
         "containsEuPoliticalAdvertising": NO_EU_POLITICAL_ADS,
     });
-    live.campaigns.push(Row(json!({"campaign": settings})));
+    live.adopt_campaign(Row(json!({"campaign": settings})));
     let budget =
         json!({"resourceName": budget, "amountMicros": live.micros(campaign.budget), "explicitlyShared": false});
     let locations = campaign.locations.iter().unique_by(|at| at.id()).map(|at| new_location(&resource, *at));

@@ -44,7 +44,10 @@ const CHILDREN: [(&str, &str, &[&str]); 5] = [
 pub struct Live {
     pub id: AccountId,
     pub customer: Row,
-    pub campaigns: Vec<Row>,
+    /// By name.
+    campaigns: HashMap<String, Row>,
+    /// The name of each campaign, by its resource name.
+    names: HashMap<String, String>,
     /// The list that holds the negatives of the whole account, once there is one.
     pub account_list: Option<String>,
     /// By their resource and their parent's resource name.
@@ -64,7 +67,8 @@ impl Live {
         let mut live = Self {
             id: account.id.clone(),
             customer: Account::open(account.client, account.id.clone()).await?.customer,
-            campaigns: account.search(CAMPAIGNS).await?,
+            campaigns: HashMap::new(),
+            names: HashMap::new(),
             account_list: account_list.map(|row| row.text("shared_set.resource_name").to_owned()),
             children: HashMap::new(),
             billable_unit: billable_unit
@@ -72,6 +76,7 @@ impl Live {
                 .ok_or_else(|| Error::Invalid(format!("Google gave no billable unit for the currency `{code}`")))?,
             temporary_ids: 0,
         };
+        account.search(CAMPAIGNS).await?.into_iter().for_each(|row| live.adopt_campaign(row));
         for row in account.search(LISTED_NEGATIVES).await? {
             live.adopt("shared_criterion", "shared_set", row);
         }
@@ -95,10 +100,10 @@ impl Live {
 
     /// Google keeps the names of campaigns that are not removed unique, and those of a campaign's ad groups.
     pub fn campaign(&self, name: &str, trail: Option<&Trail>) -> Option<&Row> {
-        self.campaigns.iter().find(|row| match trail.and_then(|trail| trail.campaign.as_deref()) {
-            Some(resource) => row.text("campaign.resource_name") == resource,
-            None => row.text("campaign.name") == name,
-        })
+        match trail.and_then(|trail| trail.campaign.as_deref()) {
+            Some(resource) => self.campaigns.get(self.names.get(resource)?),
+            None => self.campaigns.get(name),
+        }
     }
 
     pub fn ad_group(&self, campaign: &str, name: &str, trail: Option<&Trail>) -> Option<&Row> {
@@ -110,6 +115,12 @@ impl Live {
 
     pub fn children(&self, resource: &'static str, parent: &str) -> &[Row] {
         self.children.get(&(resource, parent.to_owned())).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn adopt_campaign(&mut self, row: Row) {
+        let name = row.text("campaign.name").to_owned();
+        self.names.insert(row.text("campaign.resource_name").to_owned(), name.clone());
+        self.campaigns.entry(name).or_insert(row);
     }
 
     pub fn adopt(&mut self, resource: &'static str, parent: &str, row: Row) {

@@ -6,6 +6,7 @@ mod ideas;
 mod query;
 mod report;
 
+use dudufu_ads::analysis::LAG_DAYS;
 use dudufu_ads::export::{Export, Period};
 use dudufu_ads::table::{Kind, col};
 use dudufu_evidence::{Source, Table};
@@ -21,8 +22,6 @@ use builder::{Builder, Cell};
 use report::{REPORTS, Report};
 
 const DEFAULT_DAYS: i64 = 90;
-/// Conversions keep arriving for about a week after their clicks.
-const CONVERSION_LAG_DAYS: i64 = 7;
 const PARALLEL_QUERIES: usize = 4;
 
 const CUSTOMER: &str = "SELECT customer.resource_name, customer.descriptive_name, customer.currency_code, \
@@ -58,7 +57,7 @@ impl<'a> Account<'a> {
     /// Without `to`, totals end a week ago so that their conversions are in, and the table by day ends yesterday.
     pub async fn tables(&self, kinds: &[Kind], from: Option<Date>, to: Option<Date>) -> Result<Vec<Source>, Error> {
         let yesterday = self.today().saturating_sub(1.day());
-        let settled = yesterday.saturating_sub(CONVERSION_LAG_DAYS.days());
+        let settled = yesterday.saturating_sub(LAG_DAYS.days());
         let end = to.unwrap_or(if from > Some(settled) { yesterday } else { settled });
         let period = Period { start: from.unwrap_or(end.saturating_sub((DEFAULT_DAYS - 1).days())), end };
         if period.start > period.end {
@@ -97,8 +96,7 @@ impl<'a> Account<'a> {
 
     /// The totals rows of a search-terms export. What Search campaigns spent beyond the listed terms went to hidden ones.
     fn totals(&self, sources: &[Source], period: Period) -> Result<Option<Source>, Error> {
-        let find =
-            |kind: Kind| sources.iter().find(|source| source.about.kind.as_deref() == Some(kind.name()))?.table();
+        let find = |kind| sources.iter().find(|source| Kind::of(source) == Some(kind))?.table();
         let Some((terms, campaigns)) = find(Kind::SearchTerms).zip(find(Kind::Campaigns)) else { return Ok(None) };
         let rows = |table: &Table, column, keep: fn(&str) -> bool| {
             let cells = table.texts(column).into_iter().flat_map(|texts| texts.iter());

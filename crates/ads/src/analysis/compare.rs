@@ -67,7 +67,22 @@ impl Comparison {
     /// How many more clicks without a conversion would prove it worse, whatever the rest of its family does.
     pub fn clicks_to_tell(self, metrics: Metrics) -> Option<f64> {
         let level = FALSE_DISCOVERY_RATE / (self.tests + 1) as f64;
-        let cost = stats::expected_to_tell(metrics.conversions, level) * self.target - metrics.cost;
+        let expected = stats::expected_to_tell(metrics.conversions, level).max(MIN_EXPECTED);
+        let cost = expected * self.target - metrics.cost;
         Some((cost / metrics.cpc().filter(|&cpc| cpc > 0.0)?).ceil().max(1.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clicks_to_tell_are_enough_to_be_tested() {
+        let spent = |clicks: f64| Metrics { cost: clicks, clicks, conversions: 0.0 };
+        let needed = Comparison::new(20.0, [spent(50.0)]).clicks_to_tell(spent(50.0)).unwrap();
+        let later = spent(50.0 + needed);
+        assert_eq!(needed, 10.0);
+        assert!(Comparison::new(20.0, [later]).is_worse(later));
     }
 }

@@ -30,6 +30,7 @@ use dudufu_text::{Lang, fold, say};
 use itertools::Itertools;
 
 pub use brief::brand_words;
+pub use data::LAG_DAYS;
 pub(crate) use guard::guard_new_keywords;
 pub use guard::{Cause, Objection, guard};
 pub(crate) use output::{FINDINGS, FINDINGS_SECTION, ROWS};

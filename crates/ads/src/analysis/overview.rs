@@ -40,23 +40,38 @@ struct Benchmark<'a> {
     campaign_type: &'a str,
     target: f64,
     leaves_out_brand: bool,
+    leaves_out_stopped: bool,
 }
 
-/// That of the costliest campaign comes first.
+/// That of the costliest campaign type comes first.
 fn benchmarks<'a>(account: &Account<'a>) -> Vec<Benchmark<'a>> {
     let Some(report) = account.overall().ok().filter(|report| account.trust(report).is_ok()) else { return Vec::new() };
     if report.is_of(Kind::SearchTerms)
         && let Ok((terms, baseline)) = account.baseline()
     {
         let leaves_out_brand = terms.all.iter().any(|term| term.is_brand);
-        return vec![Benchmark { campaign_type: "", target: baseline.comparison.target, leaves_out_brand }];
+        return vec![Benchmark {
+            campaign_type: "",
+            target: baseline.comparison.target,
+            leaves_out_brand,
+            leaves_out_stopped: false,
+        }];
     }
     let benchmark = |peers: Peers<'a>| Benchmark {
         campaign_type: peers.campaign_type,
         target: peers.target,
-        leaves_out_brand: peers.target != peers.metrics().cpa(),
+        leaves_out_brand: peers.leaves_out.brand,
+        leaves_out_stopped: peers.leaves_out.stopped,
     };
-    account.peers(report).into_iter().filter(|peers| peers.target.is_finite()).map(benchmark).collect()
+    let stopped = account.stopped_campaigns();
+    let is_used =
+        |peers: &Peers| peers.campaign_type.is_empty() || peers.campaigns.keys().any(|it| !stopped.contains(it));
+    account
+        .peers(report)
+        .into_iter()
+        .filter(|peers| peers.target.is_finite() && is_used(peers))
+        .map(benchmark)
+        .collect()
 }
 
 impl Benchmark<'_> {
@@ -81,6 +96,11 @@ impl Benchmark<'_> {
             .money("target", self.target)
             .says(en, zh)
             .says_if(is_average && self.leaves_out_brand, "That leaves out the brand.", "其中不含品牌部分。")
+            .says_if(
+                self.leaves_out_stopped,
+                "Campaigns that no longer run are left out of it.",
+                "其中不含已停止投放的广告系列。",
+            )
     }
 }
 
@@ -119,8 +139,8 @@ pub fn verdict<'a>(finding: Finding<'a>, account: &Account<'a>, any_proven: bool
                 )
                 .says_if(
                     baseline.usual.clicks > 0.0 && by_chance > barren / 2.0,
-                    "Terms without a conversion took {barren}% of the spend that was tested, and chance alone would give {by_chance}%: having none is not in itself a reason to block a term.",
-                    "没有转化的字词占受检花费的 {barren}%，而仅凭偶然也会有 {by_chance}%，因此没有转化本身并不是屏蔽的理由。",
+                    "Terms without a conversion took {barren}% of the listed spend outside any known brand, and chance alone would give {by_chance}%: having none is not in itself a reason to block a term.",
+                    "没有转化的字词占已列出花费（不含已知品牌）的 {barren}%，而仅凭偶然也会有 {by_chance}%，因此没有转化本身并不是屏蔽的理由。",
                 )
         }
         Err(_) if account.overall().is_ok_and(|report| !report.has(col::CONVERSIONS)) => finding

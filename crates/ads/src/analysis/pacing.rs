@@ -71,7 +71,22 @@ impl<'a> Pace<'a> {
     }
 
     pub fn finding(&self, place: Place) -> Finding<'a> {
-        let left = self.plan - self.rows.metrics.cost;
+        let (left, is_over) = (self.plan - self.rows.metrics.cost, self.days_left() == 0.0);
+        let outlook = match (is_over, self.is_owners_plan) {
+            (true, true) => ("That is {of_plan}% of your plan of {plan}.", "这是计划 {plan} 的 {of_plan}%。"),
+            (true, false) => (
+                "That is {of_plan}% of the {plan} that today's daily budgets allow.",
+                "这是现有每日预算所允许的 {plan} 的 {of_plan}%。",
+            ),
+            (false, true) => (
+                "At this pace the month ends at {projected}, {of_plan}% of your plan of {plan}.",
+                "照此进度，当月将花费 {projected}，为计划 {plan} 的 {of_plan}%。",
+            ),
+            (false, false) => (
+                "At this pace the month ends at {projected}, {of_plan}% of the {plan} that the daily budgets allow.",
+                "照此进度，当月将花费 {projected}，为每日预算所允许的 {plan} 的 {of_plan}%。",
+            ),
+        };
         let finding = Finding::new(place)
             .name("period", self.period)
             .rows(&self.rows)
@@ -85,28 +100,25 @@ impl<'a> Pace<'a> {
                 "In {period} the account spent {cost}, {daily_now} a day.",
                 "{period} 共花费 {cost}，日均 {daily_now}。",
             )
+            .says(outlook.0, outlook.1)
             .says_if(
-                self.is_owners_plan,
-                "At this pace the month ends at {projected}, {of_plan}% of your plan of {plan}.",
-                "照此进度，当月将花费 {projected}，为计划 {plan} 的 {of_plan}%。",
-            )
-            .says_if(
-                !self.is_owners_plan,
-                "At this pace the month ends at {projected}, {of_plan}% of the {plan} that the daily budgets allow.",
-                "照此进度，当月将花费 {projected}，为每日预算所允许的 {plan} 的 {of_plan}%。",
-            )
-            .says_if(
-                self.running < self.rows.metrics.cost && self.days_left() > 0.0,
+                self.running < self.rows.metrics.cost && !is_over,
                 "That counts on no more spend from what is paused.",
                 "其中假定已暂停的部分不再产生花费。",
             )
             .says_if(
-                left > 0.0 && self.days_left() > 0.0,
+                left > 0.0 && !is_over,
                 "Spending {daily_to_plan} a day from now on would meet it.",
                 "此后日均花费 {daily_to_plan} 即可正好达到。",
             );
         if !self.is_owners_plan || !self.is_off() {
             return finding;
+        }
+        if is_over {
+            return finding.action(
+                "Adjust the budgets: the month ended at {cost}, against a plan of {plan}.",
+                "调整预算：当月实际花费 {cost}，而计划为 {plan}。",
+            );
         }
         finding.action(
             "Adjust the budgets: the month is heading for {projected}, against a plan of {plan}.",

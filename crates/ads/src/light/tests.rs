@@ -77,6 +77,8 @@ fn what_the_report_lacks_is_not_answered_with_its_totals() {
             format!("{LISTED}: camp beds $10.00")
         ]
     );
+    let more = format!("{TERMS}air beds,Tents Main,1,USD,2.00\n");
+    assert_eq!(answer("What did searches for 'beds' cost?", &more)[1], format!("{LISTED}: All that contain it $12.00"));
     for what in ["keyword", "ad group", "campaign"] {
         let task = format!("What did the {what} 'kayaks' cost?");
         assert_eq!(answer(&task, TERMS), [absent(&format!("{what} “kayaks”"))]);

@@ -157,13 +157,17 @@ impl<'a> Sheet<'a> {
             "The {en} “{text}” is not in this report; rows read: {{rows}}.",
             "报告的 {{rows}} 行中没有{zh}“{text}”。"
         )];
-        if quotation.column == Some(col::SEARCH_TERM) && self.kind == Kind::SearchTerms {
+        let is_terms = self.kind == Kind::SearchTerms;
+        if quotation.column == Some(col::SEARCH_TERM) && is_terms {
             sentences.push(say!(lang, "Google does not list rare searches.", "Google 不会列出较少见的搜索。"));
         }
         let similar = quotation.column.map(|column| {
             let mut scope = self.period.clone();
             scope.insert(column.to_owned(), Condition::contains([quotation.text]));
-            self.rows_of(self.largest(&scope, column, col::COST), column, &self.period)
+            let names = self.largest(&scope, column, col::COST);
+            let (label, heading) = (lang.pick("All that contain it", "包含该文本的合计"), self.heading(is_terms));
+            let together = if names.len() > 1 { self.rows(label, &scope, &heading) } else { Vec::new() };
+            [together, self.rows_of(names, column, &self.period)].concat()
         });
         let similar = similar.unwrap_or_default();
         sentences

@@ -37,8 +37,8 @@ pub fn question<'a>(account: &Account<'a>, terms: &Terms<'a>, baseline: &Baselin
         .money("usual", baseline.usual.cpa())
         .stake(2.0 * account.spend())
         .says(
-            "Is “{subject}” your brand? Its searches brought {outcome}, against the usual {usual}, and a brand makes the rest look weak. Type brand=NAME at a pause, whatever your brand is; until then no advice is given on these searches.",
-            "“{subject}”是你的品牌吗？含该词的搜索{outcome}，而平均为 {usual}；品牌搜索会让其他搜索显得较差。无论品牌是什么，请在暂停时输入 brand=名称；在此之前不对这些搜索提出建议。",
+            "Is “{subject}” your brand? Its searches brought {outcome}, against the usual {usual}, and a brand makes the rest look weak. Type brand=NAME at a pause, whatever your brand is; until then nothing is proposed to grow these searches.",
+            "“{subject}”是你的品牌吗？含该词的搜索{outcome}，而平均为 {usual}；品牌搜索会让其他搜索显得较差。无论品牌是什么，请在暂停时输入 brand=名称；在此之前不建议加大对这些搜索的投入。",
         )
         .action(
             "Say whether “{subject}” is your brand, with brand=NAME: it brought {outcome}, and flatters the benchmark if so.",

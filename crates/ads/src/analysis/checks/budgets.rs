@@ -108,8 +108,7 @@ fn costly<'a>(account: &Account<'a>) -> Outcome<'a> {
     require(report.has(col::CAMPAIGN), Needs::report(Kind::Campaigns))?;
     let described = account.entities(Kind::Campaigns).unwrap_or_default().iter();
     let described: HashMap<&str, &Entity> = described.map(|it| (it.campaign(), it)).collect();
-    let serves =
-        |name: &'a str| !account.paused().holds((name, "")) && described.get(name).is_none_or(|it| it.can_serve());
+    let stopped = account.stopped_campaigns();
     let finding = |name: &'a str, rows: &Group<'a>, comparison: Comparison| {
         if !comparison.is_costly(rows.metrics) {
             return is_worth_watching(account, comparison, rows.metrics)
@@ -129,7 +128,7 @@ fn costly<'a>(account: &Account<'a>) -> Outcome<'a> {
     };
     let mut findings = Vec::new();
     for peers in account.peers(report) {
-        let serving = peers.campaigns.iter().filter(|(name, _)| serves(name));
+        let serving = peers.campaigns.iter().filter(|(name, _)| !stopped.contains(*name));
         if peers.target.is_infinite() {
             findings.extend(barren_type(
                 account,

@@ -30,6 +30,10 @@ impl<'a> Paused<'a> {
         Self(places)
     }
 
+    pub fn campaigns(&self) -> impl Iterator<Item = &'a str> + use<'a, '_> {
+        self.0.iter().filter(|(_, ad_group)| ad_group.is_empty()).map(|&(campaign, _)| campaign)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -1,11 +1,15 @@
 //! Which campaigns may be compared with each other.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
+use itertools::Itertools;
 
-use super::{Account, Group, Groups, Metrics, Report, Row, group_by};
+use super::{Account, Entity, Group, Groups, Metrics, Report, Row, group_by};
 use crate::analysis::vocabulary::VOCABULARY;
 use crate::table::{Kind, col};
+
+/// The campaigns that still serve set the average once they have this many conversions.
+const OWN_AVERAGE_FROM: f64 = 30.0;
 
 /// Campaigns that share a benchmark.
 pub struct Peers<'a> {
@@ -13,7 +17,15 @@ pub struct Peers<'a> {
     pub campaign_type: &'a str,
     /// Infinite if it is their average, and none of them has converted.
     pub target: f64,
+    pub leaves_out: LeftOut,
     pub campaigns: Groups<'a, &'a str>,
+}
+
+/// The campaigns whose spend is no part of an average.
+#[derive(Clone, Copy, Default)]
+pub struct LeftOut {
+    pub brand: bool,
+    pub stopped: bool,
 }
 
 impl<'a> Peers<'a> {
@@ -45,7 +57,7 @@ impl<'a> Account<'a> {
         vec![self.family(report, "", group_by(report.settled().iter(), Row::campaign))]
     }
 
-    /// The type of the costliest campaign comes first.
+    /// The costliest type comes first.
     pub fn by_type(&self, report: &Report<'a>) -> Vec<Peers<'a>> {
         let mut families = IndexMap::<&str, Groups<'a, &'a str>>::new();
         let types = self.campaign_types();
@@ -55,7 +67,7 @@ impl<'a> Account<'a> {
         let is_mixed = families.len() > 1;
         let peers =
             |(campaign_type, campaigns)| self.family(report, if is_mixed { campaign_type } else { "" }, campaigns);
-        families.into_iter().map(peers).collect()
+        families.into_iter().map(peers).sorted_by(|a, b| b.metrics().cost.total_cmp(&a.metrics().cost)).collect()
     }
 
     pub fn campaign_types(&self) -> CampaignTypes<'a> {
@@ -66,7 +78,31 @@ impl<'a> Account<'a> {
     fn family(&self, report: &Report, campaign_type: &'a str, campaigns: Groups<'a, &'a str>) -> Peers<'a> {
         let of_terms = report.is_of(Kind::SearchTerms).then(|| self.baseline().ok()).flatten();
         let target = of_terms.map(|(_, baseline)| baseline.comparison.target).or(self.target_cpa());
-        Peers { campaign_type, target: target.unwrap_or_else(|| average(&campaigns)), campaigns }
+        let (target, leaves_out) = target.map_or_else(|| self.average(&campaigns), |it| (it, LeftOut::default()));
+        Peers { campaign_type, target, leaves_out, campaigns }
+    }
+
+    /// Brand campaigns convert far better than the rest, and no budget can move to a campaign that has stopped. So
+    /// both are left out, where the others are enough.
+    fn average(&self, campaigns: &Groups<'a, &'a str>) -> (f64, LeftOut) {
+        let stopped = self.stopped_campaigns();
+        let total = |leaves_out: LeftOut| -> Metrics {
+            let is_out = |name: &str| {
+                leaves_out.brand && VOCABULARY.is_brand_campaign(name) || leaves_out.stopped && stopped.contains(name)
+            };
+            campaigns.iter().filter(|(name, _)| !is_out(name)).map(|(_, rows)| rows.metrics).sum()
+        };
+        let (all, generic) = (total(LeftOut::default()), total(LeftOut { brand: true, stopped: false }));
+        let brand = generic.converts() && generic.cost > 0.0 && generic != all;
+        let (usual, serving) = (if brand { generic } else { all }, total(LeftOut { brand, stopped: true }));
+        let stopped = serving.conversions >= OWN_AVERAGE_FROM && serving != usual;
+        (if stopped { serving } else { usual }.cpa(), LeftOut { brand, stopped })
+    }
+
+    /// Those that are paused, or cannot serve for another reason.
+    pub fn stopped_campaigns(&self) -> HashSet<&'a str> {
+        let unable = self.entities(Kind::Campaigns).unwrap_or_default().iter().filter(|it| !it.can_serve());
+        unable.map(Entity::campaign).chain(self.paused().campaigns()).collect()
     }
 }
 
@@ -78,11 +114,4 @@ impl<'a> CampaignTypes<'a> {
         let stated = [self.0.get(campaign).copied(), row.map(|row| row.text(col::CAMPAIGN_TYPE))];
         stated.into_iter().flatten().find(|stated| !stated.is_empty()).unwrap_or("search")
     }
-}
-
-/// The cost per conversion outside the brand campaigns, unless only those convert.
-fn average(campaigns: &Groups<&str>) -> f64 {
-    let generic = campaigns.iter().filter(|(name, _)| !VOCABULARY.is_brand_campaign(name));
-    let generic: Metrics = generic.map(|(_, rows)| rows.metrics).sum();
-    if generic.converts() && generic.cost > 0.0 { generic } else { campaigns.values().map(|it| it.metrics).sum() }.cpa()
 }

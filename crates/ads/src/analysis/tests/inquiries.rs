@@ -88,3 +88,10 @@ fn each_line_of_a_result_gives_the_key_that_cites_it() {
     let given = lines.iter().filter_map(|line| line.get("finding")).map(|key| key.as_str().unwrap()).collect_vec();
     assert!(given.contains(&"At a glance (note.2)") && given.iter().all(|key| keys.contains(key)), "{given:?}");
 }
+
+#[test]
+fn a_month_that_is_over_gets_no_forecast() {
+    let run = with(run([month(OCTOBER, "A,900,3000,50")]), "monthly_budget=2000");
+    let text = in_both_languages(PLAN_PACING, &run).text();
+    assert!(text.contains("That is 150% of your plan") && text.contains("ended at $3,000.00"), "{text}");
+}

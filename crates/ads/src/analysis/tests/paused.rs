@@ -47,3 +47,16 @@ fn a_forecast_expects_no_more_of_a_paused_campaign() {
     let run = with(run([source("campaigns", "2026-10-01 2026-10-10", csv)]), "monthly_budget=2000");
     assert!(audit(&run).text().contains("the month ends at $3,600.00"));
 }
+
+#[test]
+fn a_campaign_is_not_cut_for_being_worse_than_one_that_has_stopped() {
+    let audit_with = |serving: &str| {
+        let header = "campaign,serving,budget,clicks,cost,conversions";
+        let csv = format!("{header}\nA,eligible,50,9000,9000,450\nOld,{serving},50,9000,9000,1350");
+        in_both_languages(RUN_CHECKS, &run([source("campaigns", OCTOBER, &csv)]))
+    };
+    assert!(audit_with("eligible").text().contains("Cut the budget of A"));
+    for report in ["paused", "not_eligible"].map(audit_with) {
+        assert!(report.of("B2").is_empty() && report.text().contains("about $20.00 a conversion. Campaigns that no"));
+    }
+}
