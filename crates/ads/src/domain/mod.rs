@@ -2,6 +2,9 @@
 
 mod compliance;
 mod evidence;
+mod version;
+
+use std::num::NonZeroU32;
 
 use dudufu_evidence::Source;
 use dudufu_text::say;
@@ -12,7 +15,6 @@ use crate::analysis::brief::{self, BRAND, CAMPAIGN, MONTHLY_BUDGET, SINCE, TARGE
 use crate::analysis::{self, FINDINGS_SECTION};
 use crate::export::{self, Headers};
 pub(crate) use compliance::violations;
-
 pub(crate) use evidence::lacks_account_data;
 
 pub struct GoogleAds {
@@ -44,6 +46,10 @@ impl Domain for GoogleAds {
 
     fn sections(&self, run: &Run) -> Vec<Section> {
         if run.triage.job == Job::Launch { Vec::new() } else { vec![FINDINGS_SECTION] }
+    }
+
+    fn analysis_version(&self) -> NonZeroU32 {
+        version::ANALYSES
     }
 
     fn change_schema(&self) -> Option<serde_json::Value> {

@@ -22,6 +22,8 @@ pub use earlier::is_remembered;
 pub use recalled::Recalled;
 pub use report::report;
 pub use tools::{RECALL, Tools};
+#[cfg(test)]
+pub(crate) use {recalled::source, tools::compare};
 
 const DOCUMENT: &str = "memory";
 const VERSION: u32 = 1;

@@ -36,7 +36,7 @@ impl Tools {
     }
 }
 
-fn compare(run: &Run) -> Result<Vec<Source>, ToolError> {
+pub fn compare(run: &Run) -> Result<Vec<Source>, ToolError> {
     let (recalled, history) = (Recalled::from_sources(&run.sources), History::new(&run.sources));
     let table = history.table(&recalled, run.lang.pick("whole account", "整个账户")).map_err(failed)?;
     if table.rows() == 0 {

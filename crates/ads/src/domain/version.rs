@@ -1,0 +1,67 @@
+//! The version of the analyses, and a test that notices when it must rise.
+
+use std::num::NonZeroU32;
+
+/// Raise it when a release changes the tables that any `analyse.*` tool gives for the same data. `runs verify` then
+/// knows that an older run's tables need not come out the same.
+pub const ANALYSES: NonZeroU32 = NonZeroU32::MIN;
+
+#[cfg(test)]
+mod tests {
+    use dudufu_evidence::{Origin, Source};
+    use dudufu_text::Lang;
+    use dudufu_workflow::{Run, Toolset};
+    use serde_json::json;
+
+    use super::*;
+    use crate::analysis::Analyses;
+    use crate::change::Change;
+    use crate::light::Checks;
+    use crate::memory::{self, Memory, Record, State};
+
+    /// The sample account, with a landing page and one change behind it.
+    fn sample() -> Run {
+        let read = |(name, bytes): (&str, Vec<u8>)| crate::export::sources(name, &bytes, &Default::default()).unwrap();
+        let page = Source::from_text(Origin::Page, "page", "Emergency plumber\nBook online today.");
+        let change = Change::PauseCampaign { campaign: "Water Heaters".to_owned() };
+        let (date, mut remembered) = (jiff::civil::date(2026, 10, 15), Memory::default());
+        let state = State::Applied;
+        remembered.keep(Record { run: "r".to_owned(), number: 1, change, state, date, trail: None, call: None });
+        let sources = crate::sample::files().into_iter().flat_map(read).chain([page]);
+        let sources = sources.chain(memory::source(&remembered, Lang::En).unwrap());
+        Run { sources: (1..).zip(sources).map(|(id, source)| (format!("s{id}"), source)).collect(), ..Run::default() }
+    }
+
+    #[tokio::test]
+    async fn the_analyses_give_what_their_version_gave() {
+        let calls: [(&dyn Toolset, _, _); 8] = [
+            (&Analyses, "run_checks", json!({"with_draft": true})),
+            (&Analyses, "explain_change", json!({"with_draft": true})),
+            (&Analyses, "plan_pacing", json!({"with_draft": true})),
+            (&Analyses, "test_themes", json!({})),
+            (&Analyses, "compare_groups", json!({"by": ["campaign", "ad_group"]})),
+            (&Analyses, "replay_negatives", json!({"negatives": [{"text": "jobs", "match": "phrase"}]})),
+            (&Checks, "check_copy", json!({})),
+            (&Checks, "match_page", json!({})),
+        ];
+        let run = sample();
+        let mut sources = memory::compare(&run).unwrap();
+        for (toolset, tool, arguments) in calls {
+            sources.extend(toolset.call(tool, &arguments, &run).await.unwrap().sources);
+        }
+        assert_eq!(sources.len(), 12);
+        let mut digest = blake3::Hasher::new();
+        for table in sources.iter().map(|source| source.table().unwrap()) {
+            for column in table.columns() {
+                let cells: Vec<_> = (0..table.rows()).map(|row| column.cell(row)).collect();
+                digest.update(json!([column.name(), column.label(), cells]).to_string().as_bytes());
+            }
+        }
+        assert_eq!(
+            (ANALYSES.get(), digest.finalize().to_hex().get(..16).unwrap()),
+            (1, "PIN"),
+            "an analysis gives other tables than before. If that is meant, pin the new digest here; and if a release \
+             has this version, raise ANALYSES"
+        );
+    }
+}
