@@ -5,9 +5,10 @@ use std::sync::Arc;
 use anyhow::{Context, anyhow, ensure};
 use dudufu_ads::memory;
 use dudufu_ads_api::{Changes, Client, Settings, Tools};
+use dudufu_gateway::is_secure;
 use dudufu_ledger::Ledger;
 use dudufu_workflow::Toolset;
-use url::{Host, Url};
+use url::Url;
 
 use super::research;
 use crate::config::Config;
@@ -43,11 +44,6 @@ pub fn changes(config: &Config, ledger: &Ledger) -> anyhow::Result<Changes> {
 /// Tokens travel to it, so nobody else may be able to listen.
 fn private_url(text: &str) -> anyhow::Result<Url> {
     let url = Url::parse(text)?;
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    ensure!(url.scheme() == "https" || is_loopback, "an address off this machine must start with https://");
+    ensure!(is_secure(&url), "an address off this machine must start with https://");
     Ok(url)
 }
