@@ -3,7 +3,7 @@
 use dudufu_evidence::Decimal;
 use itertools::Itertools;
 
-use super::checks::{Budget, MAX_STEP, MIN_CONVERSIONS, STARVED};
+use super::checks::{Budget, MAX_CHANGES, MAX_STEP, MIN_CONVERSIONS, STARVED};
 use super::compare::COSTLY;
 use super::data::{Account, Entity, Group, Peers, Period};
 use super::finding::{Finding, Place};
@@ -153,9 +153,9 @@ pub fn reallocate<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> 
     Ok(moves.into_iter().chain(refusals.into_iter().take(shown)).flatten().collect())
 }
 
-fn move_among<'a>(
+fn move_among<'e, 'a>(
     account: &Account<'a>,
-    enabled: &[&Entity<'a>],
+    enabled: &[&'e Entity<'a>],
     peers: &Peers<'a>,
     days: Option<f64>,
 ) -> Vec<Finding<'a>> {
@@ -182,9 +182,12 @@ fn move_among<'a>(
         let is_open = budget.set(account, amount).is_some_and(|change| !account.brief.recalled.is_settled(&change));
         if is_open { (amount - budget.amount).abs() } else { Decimal::ZERO }
     };
-    let takers =
-        budgets.iter().filter(|it| is_good(it) && can_spend_more(it)).map(|&it| (it, room(it, MAX_STEP))).collect_vec();
-    let givers = budgets.iter().rev().filter(|it| is_costly(it)).map(|&it| (it, room(it, -MAX_STEP))).collect_vec();
+    let side = |ranked: Vec<&Budget<'e, 'a>>, percent| {
+        let open = ranked.into_iter().map(|&it| (it, room(it, percent))).filter(|(_, room)| !room.is_zero());
+        open.take(MAX_CHANGES / 2).collect_vec()
+    };
+    let takers = side(budgets.iter().filter(|it| is_good(it) && can_spend_more(it)).collect(), MAX_STEP);
+    let givers = side(budgets.iter().rev().filter(|it| is_costly(it)).collect(), -MAX_STEP);
     let capacity = |side: &[(Budget, Decimal)]| side.iter().map(|(_, room)| room).sum::<Decimal>();
     let moved = capacity(&takers).min(capacity(&givers));
 

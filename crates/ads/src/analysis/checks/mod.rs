@@ -79,7 +79,7 @@ const SHOWN: usize = 5;
 pub const MIN_CONVERSIONS: f64 = 3.0;
 
 /// How many changes one finding proposes.
-const MAX_CHANGES: usize = 50;
+pub const MAX_CHANGES: usize = 50;
 
 /// One finding for all the entities that break a rule, if any does. It puts `weight` of their spend at stake,
 /// or of a tenth of the account's if theirs is less or unknown.

@@ -36,7 +36,10 @@ fn every_check_has_a_case_and_a_line_in_the_reference() {
     let ids = checks::all().iter().map(|check| check.id).collect_vec();
     let reference =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/checks.md")).unwrap();
-    let cases = cases();
+    let guide =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/guides/audit-an-account.md")).unwrap();
+    let (cases, count) = (cases(), format!("{} checks", ids.len()));
+    assert!(guide.contains(&count), "docs/guides/audit-an-account.md does not say “{count}”");
     for id in ids {
         assert!(cases.iter().any(|case| case.check == id), "{id} has no case in src/analysis/tests/cases.toml");
         assert!(reference.contains(&format!("| {id} |")), "{id} has no row in docs/reference/checks.md");

@@ -95,3 +95,11 @@ fn a_month_that_is_over_gets_no_forecast() {
     let text = in_both_languages(PLAN_PACING, &run).text();
     assert!(text.contains("That is 150% of your plan") && text.contains("ended at $3,000.00"), "{text}");
 }
+
+#[test]
+fn a_reallocation_among_many_campaigns_stays_readable() {
+    let rows = (0..40).map(|it| format!("\nGood {it},100,30,1000,1000,100\nCostly {it},100,0,1000,1000,10")).join("");
+    let csv = format!("campaign,budget,lost_to_budget,clicks,cost,conversions{rows}");
+    let report = report(PLAN_PACING, &run([source("campaigns", OCTOBER, &csv)]));
+    assert!(report.0.changes.len() == 50 && report.text().contains("Move $500.00 a day"));
+}
