@@ -32,42 +32,53 @@ struct Totals {
 }
 
 impl<'a> History<'a> {
-    /// From one table by campaign and day, or else from search terms of periods that do not overlap.
+    /// From the tables by campaign and day, or else from search terms of periods that are the same or do not overlap.
     pub fn new(sources: &'a Sources) -> Self {
         let tables = sources.iter().filter_map(|(id, source)| {
             let (kind, table) = (Kind::of(source)?, source.table()?);
             let has = |column| table.column(column).is_some();
             (has(col::COST) && has(col::CONVERSIONS)).then_some((id, kind, table, Period::of(&source.about)))
         });
-        let by_day = tables.clone().find(|(_, kind, table, _)| {
+        let by_day = tables.clone().filter(|(_, kind, table, _)| {
             matches!(kind, Kind::Segments | Kind::Campaigns) && table.column(col::DATE).is_some()
         });
         let mut history = Self::default();
-        if let Some((id, _, table, _)) = by_day {
+        for (id, _, table, _) in by_day {
             let day = |row| table.texts(col::DATE)?.get(row).parse().ok();
             history.add(id, table, |row| day(row).map(|day| Period { start: day, end: day }));
+        }
+        if !history.parents.is_empty() {
             return history;
         }
         for (id, kind, table, period) in tables {
-            let is_new = |period: Period| !history.spend.keys().any(|known| known.overlaps(period));
-            if kind == Kind::SearchTerms && period.is_some_and(is_new) {
+            let fits = |period: Period| history.spend.keys().all(|known| *known == period || !known.overlaps(period));
+            if kind == Kind::SearchTerms && period.is_some_and(fits) {
                 history.add(id, table, |_| period);
             }
         }
         history
     }
 
+    /// A campaign's period is taken from the first table that has it.
     fn add(&mut self, id: &str, table: &'a Table, period: impl Fn(usize) -> Option<Period>) {
         self.parents.push(id.to_owned());
         self.currency.extend(table.texts(col::CURRENCY).into_iter().flat_map(|codes| codes.values()));
         let (campaigns, cost, conversions) =
             (table.texts(col::CAMPAIGN), table.numbers(col::COST), table.numbers(col::CONVERSIONS));
+        let mut spend = BTreeMap::<Period, BTreeMap<&str, Totals>>::new();
         for row in 0..table.rows() {
             let Some(period) = period(row) else { continue };
             let campaign = campaigns.map_or("", |names| names.get(row));
-            let totals = self.spend.entry(period).or_default().entry(campaign).or_default();
+            let totals = spend.entry(period).or_default().entry(campaign).or_default();
             totals.cost += cost.and_then(|cells| cells.get(row)).unwrap_or_default();
             totals.conversions += conversions.and_then(|cells| cells.get(row)).unwrap_or_default();
+        }
+        for (period, campaigns) in spend {
+            let known = self.spend.entry(period).or_default();
+            // Rows that name no campaign may be of any, and so would count twice.
+            if known.is_empty() || !(known.contains_key("") || campaigns.contains_key("")) {
+                campaigns.into_iter().for_each(|(name, totals)| _ = known.entry(name).or_insert(totals));
+            }
         }
     }
 
@@ -114,5 +125,23 @@ impl<'a> History<'a> {
             ]);
         }
         Table::new(columns)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_export_adds_what_the_others_lack() {
+        let exports =
+            ["2026-10-01,A,10,1\n2026-10-02,A,10,1", "2026-10-02,A,10,1\n2026-10-02,B,5,0", "2026-10-04,A,7,1"];
+        let read = |rows| {
+            let csv = format!("Day,Campaign,Cost,Conversions\n{rows}\n");
+            crate::export::sources("days.csv", csv.as_bytes(), &Default::default()).unwrap()
+        };
+        let sources = exports.into_iter().flat_map(read).enumerate().map(|(at, source)| (format!("s{at}"), source));
+        let sides = History::new(&sources.collect()).around(jiff::civil::date(2026, 10, 3), None).unwrap();
+        assert_eq!(sides.map(|side| (side.days, side.cost)), [(2, 25.into()), (1, 7.into())]);
     }
 }
