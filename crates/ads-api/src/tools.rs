@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use dudufu_ads::change::Location;
 use dudufu_ads::table::Kind;
 use dudufu_evidence::Source;
-use dudufu_workflow::{Run, ToolError, ToolOutput, Toolset};
+use dudufu_workflow::{Run, ToolError, ToolOutput, Toolset, read_arguments};
 use jiff::civil::Date;
 use reqwest::StatusCode;
 use serde::Deserialize;
@@ -35,7 +35,7 @@ impl Toolset for Tools {
     }
 
     async fn call(&self, tool: &str, arguments: &Value, run: &Run) -> Result<ToolOutput, ToolError> {
-        let arguments = Arguments::deserialize(arguments).map_err(|cause| ToolError::Invalid(cause.to_string()))?;
+        let arguments: Arguments = read_arguments(arguments)?;
         let sources = self.collect(tool, arguments, run).await.map_err(|error| match error {
             Error::Invalid(_) | Error::Refused { status: StatusCode::BAD_REQUEST, .. } => {
                 ToolError::Invalid(error.to_string())

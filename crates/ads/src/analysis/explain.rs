@@ -1,67 +1,27 @@
 //! Why cost per conversion and spend changed between two periods.
 
+use dudufu_text::Lang;
+use indexmap::IndexMap;
 use itertools::Itertools;
-use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::Words;
 use super::checks::top;
 use super::data::{Account, Group, Metrics, Period, Row, group_by};
 use super::finding::{Finding, Place};
-use super::needs::{Needs, require};
+use super::needs::Needs;
+use super::periods::{Side, sides};
 use super::stats;
 use crate::table::{Kind, col};
 
-/// Without a date to split at, this many days are compared with as many before them.
-const DAYS: i64 = 28;
 const CAMPAIGNS_SHOWN: usize = 6;
 const CHANGES_SHOWN: usize = 12;
 
-const PERIODS: Needs = Needs((
-    "the Campaigns report segmented by day, or an export of each period, with Cost and Clicks",
-    "按天细分的广告系列报告，或各时段分别导出的报告（含费用和点击次数）",
-));
+/// A change is proven when chance would give it less often than this.
+const CHANCE: f64 = 0.05;
 
-struct Side<'a> {
-    period: Period,
-    rows: Group<'a>,
-}
-
-/// The last two exports of different periods, or else two stretches of days.
-fn sides<'a>(account: &Account<'a>) -> Result<[Side<'a>; 2], Needs> {
-    let overall = account.overall()?;
-    let exported = overall.parts.iter().filter_map(|part| part.period).sorted().dedup().tail(2).collect_array::<2>();
-    let (report, periods) = match exported.filter(|[a, b]| !a.overlaps(*b) && account.brief.since.is_none()) {
-        Some(periods) => (overall, periods),
-        None => {
-            let daily = account.daily().map_err(|_| PERIODS)?;
-            let covered = Period::spanning(daily.settled().iter().filter_map(Row::date));
-            (daily, covered.and_then(|covered| halves(covered, account.brief.since)).ok_or(PERIODS)?)
-        }
-    };
-    let within =
-        |row: Row, period: Period| row.date().map_or(row.part.period == Some(period), |date| period.includes(date));
-    let sides =
-        periods.map(|period| Side { period, rows: report.all.iter().filter(|&row| within(row, period)).collect() });
-    require(sides.iter().all(|side| side.rows.metrics.clicks > 0.0), PERIODS).map(|()| sides)
-}
-
-fn halves(covered: Period, since: Option<Date>) -> Option<[Period; 2]> {
-    let last_month = covered.end.first_of_month();
-    let month_before = last_month.yesterday().ok()?.first_of_month();
-    let (start, split) =
-        if since.is_none() && covered.end == covered.end.last_of_month() && covered.start <= month_before {
-            (month_before, last_month)
-        } else {
-            let half = (covered.days() / 2).min(DAYS);
-            // Whole weeks, since weekdays differ.
-            let days = if half >= 7 { half / 7 * 7 } else { half };
-            let split = since.or(covered.end.checked_sub((days - 1).days()).ok())?;
-            (split.checked_sub(covered.end.since(split.yesterday().ok()?).ok()?).ok()?.max(covered.start), split)
-        };
-    let earlier = Period { start, end: split.yesterday().ok()? };
-    (start < split && split <= covered.end).then_some([earlier, Period { start: split, end: covered.end }])
-}
+/// A campaign is worth a look once it has raised the account's cost per conversion by this share.
+const WORTH_A_LOOK: f64 = 0.05;
 
 /// Shares out the change of `value` among its three factors, averaging over the orders in which they could move,
 /// so that the shares add up to the whole. `value` is told which factors are at their later state.
@@ -93,28 +53,71 @@ fn blend(campaigns: &[[Metrics; 2]], [mix, price, rate]: [bool; 3]) -> (f64, f64
 
 pub fn explain<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> {
     let [earlier, later] = sides(account)?;
-    let by_campaign = [&earlier, &later].map(|side| group_by(side.rows.iter(), Row::campaign));
-    let names = by_campaign.iter().rev().flat_map(|groups| groups.keys().copied()).unique().collect_vec();
-    let rows_of = |name: &str| by_campaign.each_ref().map(|groups| groups.get(name).cloned().unwrap_or_default());
-    let campaigns = names.iter().map(|name| rows_of(name).map(|rows| rows.metrics)).collect_vec();
-    let (before, after) = (earlier.rows.metrics, later.rows.metrics);
-    let both = |place| {
-        let named = Finding::new(place).name("later", later.period).name("earlier", earlier.period);
-        named.rows(&later.rows).rows_as("earlier_", &earlier.rows)
-    };
-    let factor = |heading: Words, cause: Words, effect: f64, states: &'static str| {
-        let row = both(Place::Verdict).money("effect_amount", effect).under(heading.0, heading.1);
-        row.worded_cell(("Cause", "原因"), cause)
+    let changes = history(account, earlier.period, later.period);
+    let shift = Shift::new(earlier, later);
+    let parts =
+        [vec![shift.glance()], shift.of_cpa(account.brief.lang), shift.of_spend(), shift.by_campaign(), changes];
+    Ok(parts.into_iter().flatten().collect())
+}
+
+/// A factor's name, and how to word its values before and after.
+type Factor = (Words, &'static str);
+
+const MIX: Factor = (("Mix of campaigns", "广告系列结构"), "–");
+const PRICE: Factor = (("Price of a click", "点击价格"), "{earlier_cpc} → {cpc}");
+const RATE: Factor = (("Conversion rate", "转化率"), "{earlier_rate}% → {rate}%");
+const VOLUME: Factor = (("Number of clicks", "点击量"), "{earlier_clicks} → {clicks}");
+
+/// Each factor with its share of the change in `value`, the largest first.
+fn ranked(factors: [Factor; 3], value: impl Fn([bool; 3]) -> f64) -> Vec<(Factor, f64)> {
+    top(factors.into_iter().zip(shares(value)), factors.len(), |(_, effect)| effect.abs())
+}
+
+/// The move from one period to the next.
+struct Shift<'a> {
+    earlier: Side<'a>,
+    later: Side<'a>,
+    /// Each campaign's rows in both.
+    campaigns: IndexMap<&'a str, [Group<'a>; 2]>,
+    /// Their totals, in the same order.
+    metrics: Vec<[Metrics; 2]>,
+}
+
+impl<'a> Shift<'a> {
+    fn new(earlier: Side<'a>, later: Side<'a>) -> Self {
+        let mut campaigns = IndexMap::<_, [Group; 2]>::new();
+        for (name, rows) in group_by(later.rows.iter(), Row::campaign) {
+            campaigns.entry(name).or_default()[1] = rows;
+        }
+        for (name, rows) in group_by(earlier.rows.iter(), Row::campaign) {
+            campaigns.entry(name).or_default()[0] = rows;
+        }
+        let metrics = campaigns.values().map(|sides| sides.each_ref().map(|rows| rows.metrics)).collect();
+        Self { earlier, later, campaigns, metrics }
+    }
+
+    fn has_cpa(&self) -> bool {
+        self.earlier.rows.metrics.converts() && self.later.rows.metrics.converts()
+    }
+
+    fn finding(&self, place: Place) -> Finding<'a> {
+        let named = Finding::new(place).name("later", self.later.period).name("earlier", self.earlier.period);
+        named.rows(&self.later.rows).rows_as("earlier_", &self.earlier.rows)
+    }
+
+    fn factor_row(&self, (en, zh): Words, ((cause, states), effect): (Factor, f64)) -> Finding<'a> {
+        self.finding(Place::Verdict)
+            .money("effect_amount", effect)
+            .under(en, zh)
+            .worded_cell(("Cause", "原因"), cause)
             .cell(("Effect", "影响"), "{effect_amount}")
             .cell(("Before and after", "前后对比"), states)
-    };
-    let (price, mix) = (("Price of a click", "点击价格"), ("Mix of campaigns", "广告系列结构"));
+    }
 
-    let per_day = |side: &Side, amount: f64| amount / side.period.days() as f64;
-    let mut findings = vec![
-        both(Place::Glance)
-            .money("daily_before", per_day(&earlier, before.cost))
-            .money("daily_after", per_day(&later, after.cost))
+    fn glance(&self) -> Finding<'a> {
+        self.finding(Place::Glance)
+            .money("daily_before", self.earlier.per_day(self.earlier.rows.metrics.cost))
+            .money("daily_after", self.later.per_day(self.later.rows.metrics.cost))
             .says(
                 "In {earlier} the account spent {earlier_spent} for {earlier_outcome}.",
                 "{earlier} 花费 {earlier_spent}，{earlier_outcome}。",
@@ -123,85 +126,90 @@ pub fn explain<'a>(account: &Account<'a>) -> Result<Vec<Finding<'a>>, Needs> {
             .says(
                 "Spend a day went from {daily_before} to {daily_after}.",
                 "日均花费从 {daily_before} 变为 {daily_after}。",
-            ),
-    ];
-    let has_cpa = before.converts() && after.converts();
-    if has_cpa {
-        let effects =
-            shares(|state| Some(blend(&campaigns, state)).map_or(0.0, |(cost, conversions)| cost / conversions));
-        let causes = [
-            (mix, "–"),
-            (price, "{earlier_cpc} → {cpc}"),
-            (("Conversion rate", "转化率"), "{earlier_rate}% → {rate}%"),
-        ];
-        let ranked = top(causes.into_iter().zip(effects), 3, |(_, effect)| effect.abs());
-        let main = ranked.first().map_or("", |(((en, zh), _), _)| account.brief.lang.pick(*en, *zh));
-        let p = stats::p_differ((before.conversions, before.cost), (after.conversions, after.cost));
-        let verdict = both(Place::Verdict).name("cause", main.to_lowercase()).p_value(p).proven(p < 0.05);
-        findings.push(
-            verdict
-                .says(
-                    "Cost per conversion went from {earlier_cpa} to {cpa}, mostly through the {cause}.",
-                    "每次转化费用从 {earlier_cpa} 变为 {cpa}，主要原因是{cause}。",
-                )
-                .says_if(p < 0.05, "That is more than chance explains.", "这一变化无法用偶然解释。")
-                .says_if(
-                    p >= 0.05,
-                    "Chance in the number of conversions could also move it this far.",
-                    "转化次数的偶然波动也可能造成如此幅度的变化。",
-                ),
-        );
-        let heading = ("What moved the cost per conversion?", "是什么改变了每次转化费用？");
-        findings.extend(ranked.into_iter().map(|((cause, states), effect)| factor(heading, cause, effect, states)));
+            )
     }
-    let spend = |[mix, price, volume]: [bool; 3]| {
-        let clicks = if volume { per_day(&later, after.clicks) } else { per_day(&earlier, before.clicks) };
-        clicks * blend(&campaigns, [mix, price, false]).0
-    };
-    let causes =
-        [(mix, "–"), (price, "{earlier_cpc} → {cpc}"), (("Number of clicks", "点击量"), "{earlier_clicks} → {clicks}")];
-    let ranked = top(causes.into_iter().zip(shares(spend)), 3, |(_, effect)| effect.abs());
-    let heading = ("What moved the daily spend?", "是什么改变了日均花费？");
-    findings.extend(ranked.into_iter().map(|((cause, states), effect)| factor(heading, cause, effect, states)));
 
-    // Each campaign's spend beyond the earlier cost per conversion; these add up to the whole change.
-    let excess = |part: Metrics, whole: Metrics| (part.cost - before.cpa() * part.conversions) / whole.conversions;
-    let effect = |&[a, b]: &[Metrics; 2]| {
-        if has_cpa { excess(b, after) - excess(a, before) } else { per_day(&later, b.cost) - per_day(&earlier, a.cost) }
-    };
-    let moved = top(names.iter().zip(&campaigns).filter(|_| names.len() > 1), CAMPAIGNS_SHOWN, |(_, metrics)| {
-        effect(metrics).abs()
-    });
-    findings.extend(moved.into_iter().map(|(name, metrics)| {
-        let [old, new] = rows_of(name);
+    fn of_cpa(&self, lang: Lang) -> Vec<Finding<'a>> {
+        if !self.has_cpa() {
+            return Vec::new();
+        }
+        let ranked = ranked([MIX, PRICE, RATE], |state| {
+            let (cost, conversions) = blend(&self.metrics, state);
+            cost / conversions
+        });
+        let main = ranked.first().map_or("", |&(((en, zh), _), _)| lang.pick(en, zh));
+        let (before, after) = (self.earlier.rows.metrics, self.later.rows.metrics);
+        let p = stats::p_differ((before.conversions, before.cost), (after.conversions, after.cost));
+        let is_proven = p < CHANCE;
+        let verdict = self
+            .finding(Place::Verdict)
+            .name("cause", main.to_lowercase())
+            .p_value(p)
+            .proven(is_proven)
+            .says(
+                "Cost per conversion went from {earlier_cpa} to {cpa}, mostly through the {cause}.",
+                "每次转化费用从 {earlier_cpa} 变为 {cpa}，主要原因是{cause}。",
+            )
+            .says_if(is_proven, "That is more than chance explains.", "这一变化无法用偶然解释。")
+            .says_if(
+                !is_proven,
+                "Chance in the number of conversions could also move it this far.",
+                "转化次数的偶然波动也可能造成如此幅度的变化。",
+            );
+        let heading = ("What moved the cost per conversion?", "是什么改变了每次转化费用？");
+        [verdict].into_iter().chain(ranked.into_iter().map(|factor| self.factor_row(heading, factor))).collect()
+    }
+
+    fn of_spend(&self) -> Vec<Finding<'a>> {
+        let ranked = ranked([MIX, PRICE, VOLUME], |[mix, price, volume]| {
+            let side = if volume { &self.later } else { &self.earlier };
+            side.per_day(side.rows.metrics.clicks) * blend(&self.metrics, [mix, price, false]).0
+        });
+        let heading = ("What moved the daily spend?", "是什么改变了日均花费？");
+        ranked.into_iter().map(|factor| self.factor_row(heading, factor)).collect()
+    }
+
+    /// A campaign's part of the change in cost per conversion, or else in daily spend. The parts add up to the whole.
+    fn effect(&self, [old, new]: &[Group; 2]) -> f64 {
+        if !self.has_cpa() {
+            return self.later.per_day(new.metrics.cost) - self.earlier.per_day(old.metrics.cost);
+        }
+        let (before, after) = (self.earlier.rows.metrics, self.later.rows.metrics);
+        let excess = |part: Metrics, whole: Metrics| (part.cost - before.cpa() * part.conversions) / whole.conversions;
+        excess(new.metrics, after) - excess(old.metrics, before)
+    }
+
+    fn by_campaign(&self) -> Vec<Finding<'a>> {
+        let several = self.campaigns.iter().filter(|_| self.campaigns.len() > 1);
+        let moved = top(several, CAMPAIGNS_SHOWN, |(_, sides)| self.effect(sides).abs());
+        moved.into_iter().map(|(name, sides)| self.campaign_row(name, sides)).collect()
+    }
+
+    fn campaign_row(&self, name: &str, sides @ [old, new]: &[Group<'a>; 2]) -> Finding<'a> {
+        let effect = self.effect(sides);
+        let heading = match self.has_cpa() {
+            true => ("Effect on cost / conv.", "对每次转化费用的影响"),
+            false => ("Effect on daily spend", "对日均花费的影响"),
+        };
         let row = Finding::new(Place::Verdict)
             .name("campaign", name)
-            .rows(&new)
-            .rows_as("earlier_", &old)
-            .money("effect_amount", effect(metrics))
+            .rows(new)
+            .rows_as("earlier_", old)
+            .money("effect_amount", effect)
             .under("In which campaigns?", "发生在哪些广告系列？")
             .cell(("Campaign", "广告系列"), "{campaign}")
-            .cell(
-                if has_cpa {
-                    ("Effect on cost / conv.", "对每次转化费用的影响")
-                } else {
-                    ("Effect on daily spend", "对日均花费的影响")
-                },
-                "{effect_amount}",
-            )
+            .cell(heading, "{effect_amount}")
             .cell(("Cost", "费用"), "{earlier_cost} → {cost}")
             .cell(("Click", "点击价格"), "{earlier_cpc} → {cpc}")
             .cell(("Conv. rate", "转化率"), "{earlier_rate}% → {rate}%");
-        if !has_cpa || effect(metrics) < before.cpa() / 20.0 {
+        if !self.has_cpa() || effect < WORTH_A_LOOK * self.earlier.rows.metrics.cpa() {
             return row;
         }
-        row.stake(effect(metrics) * after.conversions).action(
+        row.stake(effect * self.later.rows.metrics.conversions).action(
             "Look first at {campaign}, which added {effect_amount} to the account's cost per conversion: its spend went from {earlier_cost} to {cost}, its clicks from {earlier_cpc} to {cpc} each, and its conversion rate from {earlier_rate}% to {rate}%.",
             "先查看 {campaign}：它使账户的每次转化费用上升了 {effect_amount}。其花费从 {earlier_cost} 变为 {cost}，点击价格从 {earlier_cpc} 变为 {cpc}，转化率从 {earlier_rate}% 变为 {rate}%。",
         )
-    }));
-    findings.extend(history(account, earlier.period, later.period));
-    Ok(findings)
+    }
 }
 
 /// The account's changes nearest to the start of the later period.
@@ -229,8 +237,6 @@ fn history<'a>(account: &Account<'a>, earlier: Period, later: Period) -> Vec<Fin
 
 #[cfg(test)]
 mod tests {
-    use jiff::civil::date;
-
     use super::*;
 
     #[test]
@@ -239,12 +245,5 @@ mod tests {
         let campaigns = [[metrics(100.0, 100.0, 10.0), metrics(200.0, 100.0, 10.0)]];
         let [mix, price, rate] = shares(|state| Some(blend(&campaigns, state)).map_or(0.0, |(cost, rate)| cost / rate));
         assert!(mix.abs() < 1e-9 && rate.abs() < 1e-9 && (price - 10.0).abs() < 1e-9);
-    }
-
-    #[test]
-    fn whole_months_are_compared_as_months_and_other_spans_by_weeks() {
-        let split = |start, end| halves(Period { start, end }, None).unwrap().map(|it| (it.start, it.days()));
-        assert_eq!(split(date(2026, 10, 1), date(2026, 11, 30)), [(date(2026, 10, 1), 31), (date(2026, 11, 1), 30)]);
-        assert_eq!(split(date(2026, 10, 1), date(2026, 10, 30)), [(date(2026, 10, 3), 14), (date(2026, 10, 17), 14)]);
     }
 }

@@ -12,11 +12,12 @@ mod details;
 mod explain;
 mod finding;
 mod guard;
-mod listed;
+mod listed_share;
 mod needs;
 mod output;
 mod overview;
 mod pacing;
+mod periods;
 pub(crate) mod phrase;
 mod queries;
 mod stats;
@@ -45,6 +46,11 @@ type Words = (&'static str, &'static str);
 pub(crate) fn has_account_data<'s>(sources: impl IntoIterator<Item = &'s dudufu_evidence::Source>) -> bool {
     let mut kinds = sources.into_iter().filter_map(Kind::of);
     kinds.any(|kind| !matches!(kind, Kind::KeywordIdeas | Kind::Totals))
+}
+
+/// Whether any check belongs to this area of triage.
+pub(crate) fn has_checks(area: &str) -> bool {
+    checks::all().iter().any(|check| check.area == area)
 }
 
 /// The campaigns that the account's tables name.

@@ -7,7 +7,7 @@ use super::Words;
 use super::checks::spaced;
 use super::data::{Account, LAG_DAYS, Peers, Report};
 use super::finding::{Finding, Place};
-use super::listed::Listed;
+use super::listed_share::ListedShare;
 use super::output::Behind;
 use crate::table::{Kind, col};
 
@@ -106,7 +106,10 @@ impl Benchmark<'_> {
 
 /// The spend outside the listed search terms, where it is too little for the check that reports it.
 pub fn unlisted<'a>(account: &Account<'a>) -> Option<Finding<'a>> {
-    Listed::new(account).ok().filter(|listed| !listed.is_small() && !listed.is_all()).map(|listed| listed.finding())
+    ListedShare::new(account)
+        .ok()
+        .filter(|listed| !listed.is_small() && !listed.is_all())
+        .map(|listed| listed.finding())
 }
 
 pub fn coverage<'a>(checked: usize, asked: usize) -> Finding<'a> {

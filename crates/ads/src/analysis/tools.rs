@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use dudufu_evidence::{Analysis, Draft, Gap, Source, Sources, Table, check};
-use dudufu_workflow::{Run, ToolError, ToolOutput, Toolset};
+use dudufu_workflow::{Run, ToolError, ToolOutput, Toolset, read_arguments};
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ impl Toolset for Analyses {
 }
 
 pub(crate) fn analyse(tool: &str, written: &Value, run: &Run) -> Result<ToolOutput, ToolError> {
-    let arguments = Arguments::deserialize(written).map_err(|error| ToolError::Invalid(error.to_string()))?;
+    let arguments: Arguments = read_arguments(written)?;
     let mut brief = Brief::new(run);
     if let Some(asked) = &arguments.campaign {
         brief.campaign = Some(super::campaign_named(&run.sources, asked, run.lang).map_err(ToolError::Invalid)?);

@@ -47,14 +47,14 @@ pub fn cautions(run: &Run, deliverable: &Deliverable) -> Vec<String> {
 fn against_rules(run: &Run, deliverable: &Deliverable) -> impl Iterator<Item = Violation> {
     let rules = Rules::of(run);
     let changes = deliverable.changes.iter().filter_map(|change| Change::from_json(change).ok());
-    let lines = deliverable.items.iter().flat_map(ad_lines);
+    let lines = deliverable.items.iter().flat_map(offered_lines);
     changes
         .flat_map(move |change| rules.change(&change))
         .chain(lines.flat_map(move |(field, line)| rules.text(field, line)))
 }
 
 /// The ad text that a table row offers, with or without a change.
-fn ad_lines(item: &CheckedItem) -> Vec<(Field, &str)> {
+fn offered_lines(item: &CheckedItem) -> Vec<(Field, &str)> {
     // A finding may show a cell of the account in order to fault it.
     let is_copied = |heading: &str| {
         let written = item.written_cells.get(heading).map(|written| CheckedItem::spans(written)).unwrap_or_default();

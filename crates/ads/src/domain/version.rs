@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 /// Raise it when a release changes the tables that any `analyse.*` tool gives for the same data. `runs verify` then
 /// knows that an older run's tables need not come out the same.
-pub const ANALYSES: NonZeroU32 = NonZeroU32::MIN;
+pub const ANALYSES: NonZeroU32 = NonZeroU32::new(2).unwrap();
 
 #[cfg(test)]
 mod tests {
@@ -59,7 +59,7 @@ mod tests {
         }
         assert_eq!(
             (ANALYSES.get(), digest.finalize().to_hex().get(..16).unwrap()),
-            (1, "PIN"),
+            (2, "8ac403ea4eba00b9"),
             "an analysis gives other tables than before. If that is meant, pin the new digest here; and if a release \
              has this version, raise ANALYSES"
         );

@@ -18,12 +18,12 @@ use dudufu_evidence::{Draft, check};
 use dudufu_knowledge::{LAUNCH_PLAYBOOK, is_written_in};
 use dudufu_text::say;
 use dudufu_workflow::triage::addresses;
-use dudufu_workflow::{AgentError, Run, Stage, ToolError, ToolOutput, Toolset};
+use dudufu_workflow::{AgentError, Run, Stage, ToolError, ToolOutput, Toolset, read_arguments};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use faults::{cautions, faults};
+pub(crate) use faults::{cautions, faults};
 pub(crate) use ideas::Ideas;
 pub(crate) use material::Material;
 
@@ -101,7 +101,7 @@ fn language_name(code: &str, lang: dudufu_text::Lang) -> &str {
 }
 
 /// Collects what a launch needs beyond the inputs, the project and the skills.
-pub async fn collect(stage: &Stage) -> Result<(), AgentError> {
+pub(crate) async fn collect(stage: &Stage) -> Result<(), AgentError> {
     stage.call("read_knowledge", &json!({"path": LAUNCH_PLAYBOOK})).await?;
     let run = stage.run();
     if let Some(project) = &run.project {
@@ -127,7 +127,7 @@ pub async fn collect(stage: &Stage) -> Result<(), AgentError> {
 }
 
 /// What the client's own material allows, with what the market's sources say.
-pub async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
+pub(crate) async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
     let result = stage.call(ASSEMBLE, &json!({})).await?;
     let draft = result.get("draft").map(Draft::deserialize).transpose();
     let mut draft = draft.map_err(|error| AgentError::Failed(error.to_string()))?.unwrap_or_default();
@@ -157,7 +157,7 @@ impl Toolset for Assembler {
     }
 
     async fn call(&self, _tool: &str, arguments: &Value, run: &Run) -> Result<ToolOutput, ToolError> {
-        let plan = Plan::deserialize(arguments).map_err(|error| ToolError::Invalid(error.to_string()))?;
+        let plan: Plan = read_arguments(arguments)?;
         let material = Material::new(run);
         let plan = if plan.campaigns.is_empty() { propose::plan(run, &material) } else { plan };
         let draft = assemble::draft(run, &material, &plan).map_err(ToolError::Invalid)?;

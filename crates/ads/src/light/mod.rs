@@ -44,7 +44,7 @@ struct Words {
 }
 
 /// Whether this module, and not the account's checks, answers a job.
-pub fn answers(job: Job) -> bool {
+pub(crate) fn answers(job: Job) -> bool {
     matches!(
         job,
         Job::Lookup | Job::WriteCopy | Job::CheckCopy | Job::PageMatch | Job::MarketResearch | Job::CrossCheck
@@ -52,7 +52,7 @@ pub fn answers(job: Job) -> bool {
 }
 
 /// Collects what the job needs beyond the inputs, the project and the skills.
-pub async fn collect(stage: &Stage) -> Result<(), AgentError> {
+pub(crate) async fn collect(stage: &Stage) -> Result<(), AgentError> {
     let run = stage.run();
     match run.triage.job {
         Job::Lookup if totals::is_asked(&run) => totals::collect(stage).await,
@@ -71,7 +71,7 @@ pub async fn collect(stage: &Stage) -> Result<(), AgentError> {
 }
 
 /// Fails, saying what would help, where code has no answer.
-pub async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
+pub(crate) async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
     let (run, lang) = (stage.run(), stage.run().lang);
     let mut draft = match run.triage.job {
         Job::CheckCopy => copy::draft(stage).await?,
@@ -97,7 +97,7 @@ pub async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
 }
 
 /// Adds what the notes and the web say to a draft of the account's checks, and names what those checks leave out.
-pub fn widen(run: &Run, draft: &mut Draft) {
+pub(crate) fn widen(run: &Run, draft: &mut Draft) {
     draft.items.extend(context_items(run));
     let (lang, is_work) = (run.lang, matches!(run.triage.job, Job::Improve | Job::AdRepair));
     let beyond = [

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use dudufu_evidence::{Analysis, Column, Kind, Numbers, Source, Table};
-use dudufu_workflow::{Run, ToolError, ToolOutput, Toolset};
+use dudufu_workflow::{Run, ToolError, ToolOutput, Toolset, read_arguments};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -45,7 +45,7 @@ impl Toolset for Checks {
 
 /// The words are the agent's own, so the result is no source.
 fn try_wording(run: &Run, arguments: &Value) -> Result<ToolOutput, ToolError> {
-    let wording = Wording::deserialize(arguments).map_err(|error| ToolError::Invalid(error.to_string()))?;
+    let wording: Wording = read_arguments(arguments)?;
     let fields = [(Field::Headline, &wording.headlines), (Field::Description, &wording.descriptions)];
     let lines: Vec<_> =
         fields.iter().flat_map(|(field, texts)| texts.iter().map(|text| (*field, text.as_str()))).collect();

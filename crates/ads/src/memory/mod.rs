@@ -18,10 +18,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::change::{Change, Negative};
-pub use earlier::is_remembered;
-pub use recalled::Recalled;
-pub use report::report;
-pub use tools::{RECALL, Tools};
+pub(crate) use earlier::is_remembered;
+pub(crate) use recalled::Recalled;
+pub(crate) use report::report;
+pub(crate) use tools::RECALL;
+pub use tools::Tools;
 #[cfg(test)]
 pub(crate) use {recalled::source, tools::compare};
 

@@ -8,7 +8,7 @@ use dudufu_workflow::{Agent, AgentError, ChecksOnly, Role, Run, Stage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::analysis::{EXPLAIN_CHANGE, FINDINGS, PLAN_PACING, ROWS, RUN_CHECKS, has_account_data};
+use crate::analysis::{EXPLAIN_CHANGE, FINDINGS, PLAN_PACING, ROWS, RUN_CHECKS, has_account_data, has_checks};
 use crate::{launch, light, memory};
 
 pub struct Playbook;
@@ -102,9 +102,7 @@ async fn examine_account(stage: &Stage) -> Result<Draft, AgentError> {
 
 /// The analysis that answers the task.
 fn inquiry(run: &Run) -> (&'static str, Value) {
-    const CHECKED_AREAS: [&str; 7] =
-        ["structure", "keywords", "copy", "bidding", "audiences", "measurement", "compliance"];
-    let asked = run.triage.areas.iter().map(String::as_str).filter(|area| CHECKED_AREAS.contains(area));
+    let asked = run.triage.areas.iter().map(String::as_str).filter(|area| has_checks(area));
     let areas: Vec<&str> = match run.triage.job {
         Job::ExplainChange => return (EXPLAIN_CHANGE, json!({"with_draft": true})),
         Job::Pacing => return (PLAN_PACING, json!({"with_draft": true})),

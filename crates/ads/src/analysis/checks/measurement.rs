@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Check, Outcome, check, listed};
 use crate::analysis::data::{Account, Group, Part, Report};
 use crate::analysis::finding::{Finding, Place};
-use crate::analysis::listed::Listed;
+use crate::analysis::listed_share::ListedShare;
 use crate::analysis::needs::{Needs, require};
 use crate::change::{Change, Setting};
 use crate::table::{Kind, col};
@@ -131,6 +131,6 @@ fn auto_tagging<'a>(account: &Account<'a>) -> Outcome<'a> {
 }
 
 fn hidden_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
-    let listed = Listed::new(account)?;
+    let listed = ListedShare::new(account)?;
     Ok(Vec::from_iter(listed.is_small().then(|| listed.finding())))
 }

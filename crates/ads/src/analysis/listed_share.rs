@@ -15,14 +15,14 @@ const SMALL: f64 = 0.6;
 /// Totals differ from the sums of their rows by rounding, but not by this share.
 const ROUNDING: f64 = 0.01;
 
-pub struct Listed<'r, 'a> {
+pub struct ListedShare<'r, 'a> {
     terms: &'r Report<'a>,
     /// The totals of the searches that Google does not list.
     hidden: Option<Group<'a>>,
     spend: f64,
 }
 
-impl<'r, 'a> Listed<'r, 'a> {
+impl<'r, 'a> ListedShare<'r, 'a> {
     pub fn new(account: &'r Account<'a>) -> Result<Self, Needs> {
         let terms = account.report(Kind::SearchTerms)?;
         let hidden = total(account, terms, "other");

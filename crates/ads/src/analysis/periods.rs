@@ -1,0 +1,77 @@
+//! The earlier and the later period that a change is measured between.
+
+use itertools::Itertools;
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::data::{Account, Group, Period, Row};
+use super::needs::{Needs, require};
+
+/// Without a date to split at, this many days are compared with as many before them.
+const DAYS: i64 = 28;
+
+const PERIODS: Needs = Needs((
+    "the Campaigns report segmented by day, or an export of each period, with Cost and Clicks",
+    "按天细分的广告系列报告，或各时段分别导出的报告（含费用和点击次数）",
+));
+
+pub struct Side<'a> {
+    pub period: Period,
+    pub rows: Group<'a>,
+}
+
+impl Side<'_> {
+    pub fn per_day(&self, amount: f64) -> f64 {
+        amount / self.period.days() as f64
+    }
+}
+
+/// The last two exports of different periods, or else two stretches of days.
+pub fn sides<'a>(account: &Account<'a>) -> Result<[Side<'a>; 2], Needs> {
+    let overall = account.overall()?;
+    let exported = overall.parts.iter().filter_map(|part| part.period).sorted().dedup().tail(2).collect_array::<2>();
+    let (report, periods) = match exported.filter(|[a, b]| !a.overlaps(*b) && account.brief.since.is_none()) {
+        Some(periods) => (overall, periods),
+        None => {
+            let daily = account.daily().map_err(|_| PERIODS)?;
+            let covered = Period::spanning(daily.settled().iter().filter_map(Row::date));
+            (daily, covered.and_then(|covered| halves(covered, account.brief.since)).ok_or(PERIODS)?)
+        }
+    };
+    let within =
+        |row: Row, period: Period| row.date().map_or(row.part.period == Some(period), |date| period.includes(date));
+    let sides =
+        periods.map(|period| Side { period, rows: report.all.iter().filter(|&row| within(row, period)).collect() });
+    require(sides.iter().all(|side| side.rows.metrics.clicks > 0.0), PERIODS).map(|()| sides)
+}
+
+fn halves(covered: Period, since: Option<Date>) -> Option<[Period; 2]> {
+    let last_month = covered.end.first_of_month();
+    let month_before = last_month.yesterday().ok()?.first_of_month();
+    let (start, split) =
+        if since.is_none() && covered.end == covered.end.last_of_month() && covered.start <= month_before {
+            (month_before, last_month)
+        } else {
+            let half = (covered.days() / 2).min(DAYS);
+            // Whole weeks, since weekdays differ.
+            let days = if half >= 7 { half / 7 * 7 } else { half };
+            let split = since.or(covered.end.checked_sub((days - 1).days()).ok())?;
+            (split.checked_sub(covered.end.since(split.yesterday().ok()?).ok()?).ok()?.max(covered.start), split)
+        };
+    let earlier = Period { start, end: split.yesterday().ok()? };
+    (start < split && split <= covered.end).then_some([earlier, Period { start: split, end: covered.end }])
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn whole_months_are_compared_as_months_and_other_spans_by_weeks() {
+        let split = |start, end| halves(Period { start, end }, None).unwrap().map(|it| (it.start, it.days()));
+        assert_eq!(split(date(2026, 10, 1), date(2026, 11, 30)), [(date(2026, 10, 1), 31), (date(2026, 11, 1), 30)]);
+        assert_eq!(split(date(2026, 10, 1), date(2026, 10, 30)), [(date(2026, 10, 3), 14), (date(2026, 10, 17), 14)]);
+    }
+}
