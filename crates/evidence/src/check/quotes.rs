@@ -56,7 +56,7 @@ pub(super) fn check<'a>(quote: &Quote, library: &'a Library<'a>) -> Result<Quote
 }
 
 fn row_apart(shelf: &Shelf, text: &str) -> String {
-    let row = shelf.query.as_ref().and_then(|query| find_row(query, text));
+    let row = shelf.query.as_ref().filter(|_| text.contains(char::is_numeric)).and_then(|query| find_row(query, text));
     row.map_or_else(|| text.to_owned(), |cells| squeeze(&cells.join(" | ")))
 }
 
@@ -82,6 +82,10 @@ fn fit_in_text(shelf: &Shelf, quote: &str) -> Fit {
 
 fn fit_in_table(query: &Query, quote: &str) -> Fit {
     let (columns, folded) = (query.table.columns(), fold(quote));
+    // Most quotes are a whole cell, which needs no search through every row.
+    if query.indexes().any(|index| index.like(&folded).any(|code| squeeze(index.texts.value(code)) == quote)) {
+        return Fit::Whole;
+    }
     let headings = columns.iter().flat_map(|column| [column.name(), column.label()]);
     let cells =
         query.indexes().flat_map(|index| index.containing(&folded).into_iter().map(|code| index.texts.value(code)));

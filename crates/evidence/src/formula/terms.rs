@@ -76,7 +76,8 @@ impl Term {
         let hundred = hundred - i32::from(unit.ratio && hundred > 0);
         let kinds = [two != 0, hundred != 0, thousand != 0, !self.scales.periods().is_empty()];
         // Each figure may bring a unit of its own, as in `searches * share / 100 * bid / 30.4`.
-        let may_combine = self.has_several_figures && two == 0 && (hundred == 0 || hundred == -1 && unit.vague);
+        let takes_a_percentage = hundred == -1 && unit.vague && !unit.ratio;
+        let may_combine = self.has_several_figures && two == 0 && (hundred == 0 || takes_a_percentage);
         (two.abs() <= 1 && hundred.abs() <= 1 && self.scales.converts_one_period())
             && (kinds.into_iter().filter(|&used| used).count() <= 1 || may_combine)
     }

@@ -194,6 +194,13 @@ fn unit_scales_cannot_be_combined_into_another_number() {
     ] {
         dropped(with_formula("{x}", formula), "constants together");
     }
+    let of_no_known_unit = |formula: &str| {
+        let share = json!({"source": "s6", "column": "p"});
+        let figures = json!({"a": sum("clicks", json!({})), "b": share, "x": {"formula": formula}});
+        json!({"text": "{x}", "figures": figures})
+    };
+    kept(of_no_known_unit("a * b / 100 / 30.4"));
+    dropped(of_no_known_unit("a / b * 30 / 100"), "constants together");
     let in_steps = json!({"cost": brand_cost(), "a": {"formula": "cost * 2"}, "x": {"formula": "a / 7"}});
     dropped(json!({"text": "{x}", "figures": in_steps}), "constants together");
 }

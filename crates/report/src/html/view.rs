@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::chart::Chart;
 use super::inspector::Inspector;
 use crate::outline::{Block, Section, Shape};
-use crate::wording::{self, Mark, line};
+use crate::wording::{self, Headings, Mark, line};
 use crate::{Report, SourceEntry};
 
 /// More quotes than this would bury their item.
@@ -92,6 +92,11 @@ impl BlockView {
     /// Its rows are numbered, as their points are.
     pub fn is_scatter(&self) -> bool {
         matches!(&self.chart, Some(Chart::Plot(plot)) if !plot.joined)
+    }
+
+    pub fn note_heading(&self, lang: Lang) -> &'static str {
+        let has_sentences = self.items.iter().any(|item| item.sentence.is_some());
+        if has_sentences { Headings::new(lang).note } else { lang.pick("Quotes", "引文") }
     }
 
     fn new(block: &Block, inspector: &mut Inspector) -> Self {

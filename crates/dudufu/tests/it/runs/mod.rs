@@ -1,8 +1,8 @@
 //! Runs, from the command line.
 
 mod connect;
-mod fleet;
 mod host;
+mod many_accounts;
 mod models;
 mod protocol;
 mod providers;
