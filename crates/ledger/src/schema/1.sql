@@ -109,6 +109,7 @@ CREATE TABLE sources (
     PRIMARY KEY (project, hash)
 );
 
+-- Each part is one Zstandard frame.
 CREATE TABLE source_parts (
     project TEXT NOT NULL,
     hash TEXT NOT NULL,
