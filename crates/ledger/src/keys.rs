@@ -95,13 +95,24 @@ pub struct Cache {
     known: RwLock<Known>,
     /// One task asks the store, and the others wait for its answer.
     asking: tokio::sync::Mutex<()>,
+    /// Likewise for keys that are not known, so that a client's many connections cost one look-up.
+    looking_up: tokio::sync::Mutex<()>,
 }
 
 #[derive(Default)]
 struct Known {
-    keys: HashMap<Hash, (Identity, Option<Timestamp>)>,
+    keys: HashMap<Hash, Found>,
     revocations: u64,
     checked: Option<Instant>,
+}
+
+/// Whom a key stands for, and until when.
+type Found = (Identity, Option<Timestamp>);
+
+impl Cache {
+    fn get(&self, hash: &Hash) -> Option<Found> {
+        self.known.read().keys.get(hash).cloned()
+    }
 }
 
 impl Known {
@@ -162,8 +173,7 @@ impl Ledger {
         if !self.0.keys.known.read().is_fresh() {
             Box::pin(self.check_revocations()).await?;
         }
-        let cached = self.0.keys.known.read().keys.get(&hash).cloned();
-        let found = match cached {
+        let found = match self.0.keys.get(&hash) {
             Some(found) => Some(found),
             None => Box::pin(self.look_up(hash)).await?,
         };
@@ -186,7 +196,11 @@ impl Ledger {
         Ok(())
     }
 
-    async fn look_up(&self, hash: Hash) -> Result<Option<(Identity, Option<Timestamp>)>> {
+    async fn look_up(&self, hash: Hash) -> Result<Option<Found>> {
+        let _turn = self.0.keys.looking_up.lock().await;
+        if let Some(found) = self.0.keys.get(&hash) {
+            return Ok(Some(found));
+        }
         let revocations = self.0.keys.known.read().revocations;
         let statement = format!("SELECT {COLUMNS} FROM keys WHERE hash = ?1 AND revoked IS NULL");
         let Some(key) = self.read(move |sql| sql.one(&statement, params![&hash], Key::read)).await? else {

@@ -21,7 +21,7 @@ const SETTINGS: &str = "
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
     PRAGMA secure_delete = FAST;
-    PRAGMA cache_size = -1024;
+    PRAGMA cache_size = -256;
     PRAGMA wal_autocheckpoint = 4000;
     PRAGMA journal_size_limit = 33554432;";
 
