@@ -30,9 +30,9 @@ impl Gateway {
             return self.void(who, id, "the caller's key has been revoked or has expired").await;
         }
 
-        let registry = self.registry(&call.caller.route).map_err(|refusal| Error::Unavailable(refusal.message))?;
+        let directory = self.directory(&call.caller.route).map_err(|refusal| Error::Unavailable(refusal.message))?;
         let arguments = call.arguments.as_deref().map_or("", |arguments| arguments.get());
-        let checked = match Checked::new(&registry, &call.caller, &call.tool, arguments.as_bytes()) {
+        let checked = match Checked::new(&directory, &call.caller, &call.tool, arguments.as_bytes()) {
             Ok(checked) if checked.terms() == call.contract => checked,
             // Another process, configured for this tool, can still run it.
             Err(Refusal { code: Code::UnknownRoute | Code::UnknownTool, .. })

@@ -9,7 +9,7 @@ use dudufu_policy::Scopes;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::registry::{Binding, Entry, Registry};
+use crate::directory::{Binding, Directory, Entry};
 use crate::{Change, Code, Permit, Refusal};
 
 #[async_trait]
@@ -46,7 +46,7 @@ struct Declared {
     documents: Vec<Document>,
     routes: BTreeMap<String, Vec<String>>,
     /// Dropped whenever something is added.
-    registry: Option<Arc<Registry>>,
+    directory: Option<Arc<Directory>>,
 }
 
 struct Document {
@@ -60,28 +60,28 @@ impl Builtins {
         let mut declared = self.0.lock();
         declared.documents.retain(|document| document.openapi != openapi);
         declared.documents.push(Document { openapi, handler, catalog: None });
-        declared.registry = None;
+        declared.directory = None;
     }
 
     pub fn add_route(&self, name: &str, scopes: &[&str]) {
         let mut declared = self.0.lock();
         declared.routes.insert(name.to_owned(), scopes.iter().map(ToString::to_string).collect());
-        declared.registry = None;
+        declared.directory = None;
     }
 
-    pub fn registry(&self) -> Result<Arc<Registry>, Refusal> {
+    pub fn directory(&self) -> Result<Arc<Directory>, Refusal> {
         let mut declared = self.0.lock();
-        if let Some(registry) = &declared.registry {
-            return Ok(registry.clone());
+        if let Some(directory) = &declared.directory {
+            return Ok(directory.clone());
         }
         let broken = |error| Refusal::new(Code::Unavailable, format!("The built-in tools cannot be compiled: {error}"));
-        let registry = Arc::new(declared.compile().map_err(broken)?);
-        Ok(declared.registry.insert(registry).clone())
+        let directory = Arc::new(declared.compile().map_err(broken)?);
+        Ok(declared.directory.insert(directory).clone())
     }
 }
 
 impl Declared {
-    fn compile(&mut self) -> Result<Registry, Box<dyn std::error::Error>> {
+    fn compile(&mut self) -> Result<Directory, Box<dyn std::error::Error>> {
         let mut entries = Vec::new();
         for Document { openapi, handler, catalog } in &mut self.documents {
             let compiled = catalog.take().map_or_else(|| Catalog::embedded("built-in tools", openapi), Ok)?;
@@ -89,6 +89,6 @@ impl Declared {
             entries.extend(tools.map(|tool| Entry { tool: tool.clone(), binding: Binding::Builtin(handler.clone()) }));
         }
         let routes = self.routes.iter().map(|(name, scopes)| Scopes::new(scopes).map(|scopes| (name.clone(), scopes)));
-        Ok(Registry::new(entries, routes.collect::<Result<_, _>>()?)?)
+        Ok(Directory::new(entries, routes.collect::<Result<_, _>>()?)?)
     }
 }

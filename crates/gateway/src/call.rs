@@ -6,9 +6,9 @@ use std::time::Duration;
 use dudufu_ledger::{Admission, Hold, Intent, Ledger, Outcome, Rate, Record};
 use serde_json::value::RawValue;
 
+use crate::directory::{Binding, Entry};
 use crate::dispatch::{dispatch, patience};
 use crate::permit::{Checked, Pending, Way};
-use crate::registry::{Binding, Entry};
 use crate::{CallId, Caller, Code, Gateway, Permit, Reason, Refusal, Reply, Status};
 
 /// Longer names, which no tool has, are cut before they are recorded.
@@ -51,8 +51,8 @@ impl Gateway {
             return Err(Refusal::shutting_down());
         }
         self.ledger().ready().await?;
-        let registry = self.registry(&caller.route)?;
-        let checked = Checked::new(&registry, caller, request.tool, request.arguments)?;
+        let directory = self.directory(&caller.route)?;
+        let checked = Checked::new(&directory, caller, request.tool, request.arguments)?;
         match checked.way(id, caller) {
             Way::Direct(permit) => self.read(caller, permit).await,
             Way::Stored(checked) => {
@@ -143,7 +143,7 @@ impl Gateway {
             repeatable: governance.may_retry(),
             rate: rate(caller, entry),
             hold,
-            max_held: rules.max_pending,
+            max_held: rules.max_held,
             expiry: rules.expiry,
             patience: patience(entry),
         })
@@ -154,9 +154,9 @@ impl Gateway {
         record.code = Some(refusal.code.as_str().into());
         // Even the names of a sensitive tool's wrong arguments are the caller's own text.
         let is_sensitive = || {
-            let registry = self.registry(&caller.route);
-            registry.is_ok_and(|registry| {
-                registry.find(caller, tool).is_ok_and(|(_, entry)| entry.tool.governance.sensitive)
+            let directory = self.directory(&caller.route);
+            directory.is_ok_and(|directory| {
+                directory.find(caller, tool).is_ok_and(|(_, entry)| entry.tool.governance.sensitive)
             })
         };
         if refusal.code != Code::InvalidArguments || !is_sensitive() {

@@ -17,7 +17,7 @@ use crate::{Builtin, Caller, Code, Refusal, SetupError};
 const SUGGESTION_SIMILARITY: f64 = 0.85;
 
 #[derive(Default)]
-pub struct Registry {
+pub struct Directory {
     entries: HashMap<String, Arc<Entry>>,
     routes: BTreeMap<String, Route>,
 }
@@ -45,7 +45,7 @@ pub struct Tools {
     revision: u64,
 }
 
-impl Registry {
+impl Directory {
     pub fn new(entries: Vec<Entry>, routes: BTreeMap<String, Scopes>) -> Result<Self, SetupError> {
         let routes = routes.into_iter().map(|(name, scopes)| (name, Route::new(scopes, &entries))).collect();
         let mut by_name = HashMap::<String, Arc<Entry>>::default();

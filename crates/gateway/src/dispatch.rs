@@ -6,8 +6,8 @@ use std::time::Duration;
 use dudufu_ledger::{Claim, Outcome};
 use futures::FutureExt;
 
+use crate::directory::{Binding, Entry};
 use crate::permit::Pending;
-use crate::registry::{Binding, Entry};
 use crate::{Builtin, Code, Failure, Gateway, Permit, Reason, Reply, Status};
 
 /// How long a built-in call with no timeout may run before other processes take it to be lost.

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::directory::Binding;
 use crate::permit::Checked;
-use crate::registry::Binding;
 use crate::{Caller, Gateway, Reason, Refusal};
 
 #[derive(Clone, Debug, Serialize)]
@@ -39,8 +39,8 @@ impl Gateway {
     }
 
     fn plan(&self, caller: &Caller, tool: &str, arguments: &[u8]) -> Result<DryRun, Refusal> {
-        let registry = self.registry(&caller.route)?;
-        let checked = Checked::new(&registry, caller, tool, arguments)?;
+        let directory = self.directory(&caller.route)?;
+        let checked = Checked::new(&directory, caller, tool, arguments)?;
         let (tool, governance) = (&checked.entry().tool, &checked.entry().tool.governance);
         let request = match &checked.entry().binding {
             Binding::Builtin(_) => None,

@@ -5,11 +5,11 @@
 mod approval;
 mod builtin;
 mod call;
+mod directory;
 mod dispatch;
 mod dry_run;
 mod permit;
 mod refusal;
-mod registry;
 mod reply;
 mod setup;
 mod status;
@@ -25,11 +25,11 @@ use tokio_util::task::TaskTracker;
 
 pub use crate::builtin::{Builtin, Failure};
 pub use crate::call::Request;
+use crate::directory::Directory;
+pub use crate::directory::Tools;
 pub use crate::dry_run::{DryRun, PlannedRequest};
 pub use crate::permit::Permit;
 pub use crate::refusal::{Code, Error, Refusal};
-use crate::registry::Registry;
-pub use crate::registry::Tools;
 pub use crate::reply::Reply;
 pub use crate::setup::{Api, ApprovalRules, Setup, SetupError};
 pub use crate::upstream::{Credential, KeyPlace, OAuth2, is_secure};
@@ -74,12 +74,12 @@ impl Gateway {
 
     /// The configured routes, by name.
     pub fn routes(&self) -> Vec<String> {
-        self.0.setup.load().registry.routes()
+        self.0.setup.load().directory.routes()
     }
 
     /// The tools that the caller may call, and no others.
     pub fn tools(&self, caller: &Caller) -> Result<Tools, Refusal> {
-        Ok(self.registry(&caller.route)?.route(caller)?.tools(caller).clone())
+        Ok(self.directory(&caller.route)?.route(caller)?.tools(caller).clone())
     }
 
     /// Refuses new calls, waits for those in flight, and commits their records.
@@ -91,11 +91,11 @@ impl Gateway {
         }
     }
 
-    fn registry(&self, route: &str) -> Result<Arc<Registry>, Refusal> {
+    fn directory(&self, route: &str) -> Result<Arc<Directory>, Refusal> {
         if builtin::is_builtin_route(route) {
-            self.0.builtins.registry()
+            self.0.builtins.directory()
         } else {
-            Ok(self.0.setup.load().registry.clone())
+            Ok(self.0.setup.load().directory.clone())
         }
     }
 }

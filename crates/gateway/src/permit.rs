@@ -7,7 +7,7 @@ use dudufu_ledger::Claim;
 use dudufu_policy::Decision;
 use serde_json::Value;
 
-use crate::registry::{Entry, Registry, Route};
+use crate::directory::{Directory, Entry, Route};
 use crate::{CallId, Caller, Code, Refusal};
 
 /// Leave to dispatch one call once. It owns the checked arguments, and cannot be cloned or built elsewhere.
@@ -43,8 +43,8 @@ pub struct Pending {
 
 impl<'a> Checked<'a> {
     /// Finds the tool on the caller's route, validates the arguments, and decides.
-    pub fn new(registry: &'a Registry, caller: &Caller, tool: &str, arguments: &[u8]) -> Result<Self, Refusal> {
-        let (route, entry) = registry.find(caller, tool)?;
+    pub fn new(directory: &'a Directory, caller: &Caller, tool: &str, arguments: &[u8]) -> Result<Self, Refusal> {
+        let (route, entry) = directory.find(caller, tool)?;
         let invalid = |why: dudufu_contract::Invalid| Refusal::new(Code::InvalidArguments, why.to_string());
         let arguments = entry.tool.validate(arguments).map_err(invalid)?;
         let hold = match entry.tool.governance.decide(route.access(caller), arguments.as_map()) {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use dudufu_contract::{Diagnostic, Document, Location};
 use dudufu_policy::Scopes;
 
-use crate::registry::{Binding, Entry, Registry};
+use crate::directory::{Binding, Directory, Entry};
 use crate::upstream::{self, Upstream};
 use crate::{Credential, Webhook};
 
@@ -42,19 +42,19 @@ pub struct ApprovalRules {
     /// Whether a person may approve a call that was made in their own name.
     pub allow_own_calls: bool,
     /// How many held calls one credential may have.
-    pub max_pending: u64,
+    pub max_held: u64,
     pub webhook: Option<Webhook>,
 }
 
 impl Default for ApprovalRules {
     fn default() -> Self {
-        Self { expiry: Duration::from_secs(24 * 60 * 60), allow_own_calls: true, max_pending: 1000, webhook: None }
+        Self { expiry: Duration::from_secs(24 * 60 * 60), allow_own_calls: true, max_held: 1000, webhook: None }
     }
 }
 
 #[derive(Default)]
 pub struct Setup {
-    pub(crate) registry: Arc<Registry>,
+    pub(crate) directory: Arc<Directory>,
     pub(crate) approvals: ApprovalRules,
     files: Vec<PathBuf>,
     diagnostics: Vec<Diagnostic>,
@@ -83,7 +83,7 @@ impl Setup {
                 .extend(unused.iter().map(|scope| format!("[routes.{name}]: no enabled tool has the scope `{scope}`")));
             scoped.insert(name, scopes);
         }
-        Ok(Self { registry: Arc::new(Registry::new(entries, scoped)?), ..setup })
+        Ok(Self { directory: Arc::new(Directory::new(entries, scoped)?), ..setup })
     }
 
     /// Every file that was read.

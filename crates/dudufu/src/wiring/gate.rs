@@ -139,7 +139,7 @@ fn approval_rules(approvals: &gate::Approvals) -> anyhow::Result<ApprovalRules> 
     Ok(ApprovalRules {
         expiry: approvals.expiry.map_or(default.expiry, |expiry| expiry.0),
         allow_own_calls: approvals.allow_own_calls.unwrap_or(default.allow_own_calls),
-        max_pending: approvals.max_held.unwrap_or(default.max_pending),
+        max_held: approvals.max_held.unwrap_or(default.max_held),
         webhook: webhook.transpose().context("[approvals.webhook]")?,
     })
 }
