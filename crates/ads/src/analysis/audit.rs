@@ -5,7 +5,7 @@ use dudufu_text::say;
 use itertools::Itertools;
 
 use super::brief::Brief;
-use super::checks::{self, Check};
+use super::checks::{self, Check, Outcome};
 use super::data::{Account, Part};
 use super::finding::{Finding, Place};
 use super::needs::Needs;
@@ -44,6 +44,15 @@ pub fn run(inquiry: &Inquiry, brief: &Brief, sources: &Sources) -> Result<(Outpu
     Ok((output::write(entries, brief.lang)?, gaps))
 }
 
+/// Plain threads, since a pool's worker that helps to compute a part of the account could take up another check
+/// that waits for that very part.
+fn run_together<'a>(checks: &[&'static Check], account: &Account<'a>) -> Vec<Outcome<'a>> {
+    std::thread::scope(|scope| {
+        let running = checks.iter().map(|check| scope.spawn(|| (check.run)(account))).collect_vec();
+        running.into_iter().map(|check| check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
+}
+
 struct Notes<'n, 'a> {
     account: &'n Account<'a>,
     entries: Vec<Entry<'a>>,
@@ -63,7 +72,7 @@ impl<'a> Notes<'_, 'a> {
         }
     }
 
-    fn attempt(&mut self, check: Option<&'static Check>, title: Words, outcome: Result<Vec<Finding<'a>>, Needs>) {
+    fn attempt(&mut self, check: Option<&'static Check>, title: Words, outcome: Outcome<'a>) {
         let lang = self.account.brief.lang;
         match outcome {
             Ok(findings) => self.add(check, findings),
@@ -78,8 +87,8 @@ impl<'a> Notes<'_, 'a> {
     fn check(&mut self, checks: &[&'static Check], in_full: bool, tests_terms: bool) {
         let account = self.account;
         self.add(None, overview::glance(account));
-        for check in checks {
-            self.attempt(Some(check), check.title, (check.run)(account));
+        for (check, outcome) in checks.iter().zip(run_together(checks, account)) {
+            self.attempt(Some(check), check.title, outcome);
         }
         if tests_terms {
             self.add(None, overview::unlisted(account));
@@ -105,7 +114,7 @@ impl<'a> Notes<'_, 'a> {
         }
     }
 
-    fn history(&self) -> Result<Vec<Finding<'a>>, Needs> {
+    fn history(&self) -> Outcome<'a> {
         self.account.entities(Kind::ChangeHistory).map(|_| Vec::new())
     }
 

@@ -116,11 +116,10 @@ impl TextBuilder {
 
     #[inline]
     pub fn push(&mut self, value: &str) {
-        let Some(codes) = &self.texts.codes else { return self.texts.arena.push(value) };
-        let code = match codes.last() {
-            Some(&previous) if self.texts.value(previous) == value => previous,
-            _ => self.intern(value),
-        };
+        if self.texts.codes.is_none() {
+            return self.texts.arena.push(value);
+        }
+        let code = self.intern(value);
         self.texts.codes.get_or_insert_default().push(code);
     }
 

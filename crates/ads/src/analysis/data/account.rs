@@ -1,7 +1,7 @@
 //! Everything known about an account in one currency. Each part is computed when a check first asks for it.
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use dudufu_evidence::Sources;
 use dudufu_text::fold;
@@ -34,16 +34,15 @@ pub struct Account<'a> {
     pub parts: Vec<&'a Part<'a>>,
     is_main: bool,
     is_alone: bool,
-    kinds: HashMap<Kind, (OnceCell<Report<'a>>, OnceCell<Vec<Entity<'a>>>)>,
+    kinds: HashMap<Kind, (OnceLock<Report<'a>>, OnceLock<Vec<Entity<'a>>>)>,
     empty: Report<'a>,
-    daily: OnceCell<Report<'a>>,
-    outage: OnceCell<Option<Date>>,
-    paused: OnceCell<Paused<'a>>,
-    terms: OnceCell<Terms<'a>>,
-    ad_groups: OnceCell<Groups<'a, (&'a str, &'a str)>>,
-    campaigns: OnceCell<Groups<'a, &'a str>>,
-    match_types: OnceCell<Groups<'a, &'a str>>,
-    baseline: OnceCell<Result<Baseline, Needs>>,
+    daily: OnceLock<Report<'a>>,
+    outage: OnceLock<Option<Date>>,
+    paused: OnceLock<Paused<'a>>,
+    terms: OnceLock<Terms<'a>>,
+    ad_groups: OnceLock<Groups<'a, (&'a str, &'a str)>>,
+    match_types: OnceLock<Groups<'a, &'a str>>,
+    baseline: OnceLock<Result<Baseline, Needs>>,
 }
 
 /// What search terms are compared with.
@@ -77,14 +76,13 @@ impl<'a> Account<'a> {
             is_alone: currencies.len() == 1,
             kinds: Kind::ALL.into_iter().map(|kind| (kind, Default::default())).collect(),
             empty: Report::default(),
-            daily: OnceCell::new(),
-            outage: OnceCell::new(),
-            paused: OnceCell::new(),
-            terms: OnceCell::new(),
-            ad_groups: OnceCell::new(),
-            campaigns: OnceCell::new(),
-            match_types: OnceCell::new(),
-            baseline: OnceCell::new(),
+            daily: OnceLock::new(),
+            outage: OnceLock::new(),
+            paused: OnceLock::new(),
+            terms: OnceLock::new(),
+            ad_groups: OnceLock::new(),
+            match_types: OnceLock::new(),
+            baseline: OnceLock::new(),
         };
         currencies.iter().enumerate().map(account).collect()
     }
@@ -245,8 +243,7 @@ impl<'a> Account<'a> {
 
     /// The most complete report by campaign.
     pub fn campaigns(&self) -> Result<&Groups<'a, &'a str>, Needs> {
-        let rows = self.overall()?.settled();
-        Ok(self.campaigns.get_or_init(|| group_by(rows.iter(), Row::campaign)))
+        self.overall().map(Report::campaigns)
     }
 
     /// The generic search terms by how they were matched.

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Account, Entity, Group, Groups, Metrics, Report, Row, group_by};
+use super::{Account, Entity, Group, Groups, Metrics, Report, Row};
 use crate::analysis::vocabulary::VOCABULARY;
 use crate::table::{Kind, col};
 
@@ -54,14 +54,14 @@ impl<'a> Account<'a> {
         if self.target_cpa().is_none() && !report.is_of(Kind::SearchTerms) {
             return self.by_type(report);
         }
-        vec![self.family(report, "", group_by(report.settled().iter(), Row::campaign))]
+        vec![self.family(report, "", report.campaigns().clone())]
     }
 
     /// The costliest type comes first.
     pub fn by_type(&self, report: &Report<'a>) -> Vec<Peers<'a>> {
         let mut families = IndexMap::<&str, Groups<'a, &'a str>>::new();
         let types = self.campaign_types();
-        for (name, rows) in group_by(report.settled().iter(), Row::campaign) {
+        for (name, rows) in report.campaigns().clone() {
             families.entry(types.of(name, rows.rows.first())).or_default().insert(name, rows);
         }
         let is_mixed = families.len() > 1;

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::OnceLock;
 
 use dudufu_evidence::UNKNOWN;
 use foldhash::quality::FixedState;
@@ -9,7 +10,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 use jiff::ToSpan;
 
-use super::{Group, Part, Period, Row};
+use super::{Group, Groups, Part, Period, Row, group_by};
 use crate::table::{Kind, col};
 
 /// Conversions keep arriving for about this long after their clicks.
@@ -26,6 +27,7 @@ pub struct Report<'a> {
     /// Where the rows of each of `parts` end.
     ends: Vec<usize>,
     settled: Option<Group<'a>>,
+    campaigns: OnceLock<Groups<'a, &'a str>>,
     is_filtered: bool,
 }
 
@@ -76,6 +78,11 @@ impl<'a> Report<'a> {
     /// The rows that tests may use: without the last days, where rows have dates.
     pub fn settled(&self) -> &Group<'a> {
         self.settled.as_ref().unwrap_or(&self.all)
+    }
+
+    /// The settled rows by campaign.
+    pub fn campaigns(&self) -> &Groups<'a, &'a str> {
+        self.campaigns.get_or_init(|| group_by(self.settled().iter(), Row::campaign))
     }
 
     pub fn is_of(&self, kind: Kind) -> bool {
