@@ -104,9 +104,17 @@ def against_floor(work: str, running: Gate, load: Load, proxy: tuple[int, int], 
     return Row(work, f"{ours:,.1f} µs, {ratio:.2f} times", f"nginx {theirs:,.1f} µs", "3 times", ratio <= 3)
 
 
+def durable_writes(work: str, running: Gate, seconds: int) -> Row:
+    loads = mcp(running.key, "get_item", READ), mcp(running.key, "create_item", WRITE)
+    rates = [[running.measure(load, seconds).per_second for load in loads] for _ in range(ROUNDS)]
+    share = median(writes / reads for reads, writes in rates)
+    reads, writes = (median(side) for side in zip(*rates, strict=True))
+    return Row(work, f"{writes:,.0f}/s, {share:.2f} of reads", f"reads {reads:,.0f}/s", "0.5 of reads", share >= 0.5)
+
+
 def call_rows(dudufu: Path, seconds: int) -> Iterator[Row]:
     with nginx(FIXED_REPLY) as (_, upstream), floor(upstream) as proxy, gate(dudufu, upstream) as running:
-        read, write = mcp(running.key, "get_item", READ), mcp(running.key, "create_item", WRITE)
+        read = mcp(running.key, "get_item", READ)
         running.measure(read, 1)
         for work, load in [
             ("MCP 2025-06-18", read),
@@ -116,23 +124,32 @@ def call_rows(dudufu: Path, seconds: int) -> Iterator[Row]:
             yield against_floor(f"CPU for a read, {work}", running, load, proxy, Load("/items/42?depth=1"), seconds)
         peak, theirs = memory_mib(running.pid, "VmHWM"), memory_mib(proxy[0], "VmHWM")
         yield Row("Peak memory under that load", f"{peak:.1f} MiB", f"nginx {theirs:.1f} MiB", "20 MiB", peak <= 20)
-
-        rates = [[running.measure(load, seconds).per_second for load in (read, write)] for _ in range(ROUNDS)]
-        share = median(writes / reads for reads, writes in rates)
-        reads, writes = (median(side) for side in zip(*rates, strict=True))
-        measured = f"{writes:,.0f}/s, {share:.2f} of reads"
-        yield Row("Durable writes, 32 connections", measured, f"reads {reads:,.0f}/s", "0.5 of reads", share >= 0.5)
+        yield durable_writes("Durable writes, 32 connections", running, seconds)
 
 
-def github_description() -> Path:
-    path = HERE.parent / "target/bench/api.github.com.json"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        name = subprocess.check_output(["npm", "pack", "--silent", GITHUB_PACKAGE], cwd=path.parent, text=True).strip()
-        with tarfile.open(path.parent / name) as package:
-            member = package.extractfile(f"package/generated/{path.name}")
-            path.write_bytes(member.read() if member else b"")
-    return path
+def unpacked(package: str) -> Path:
+    """The files of an npm package, kept under target."""
+    folder = HERE.parent / "target/bench" / package.replace("/", "-")
+    if not Path(folder, "package").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        name = subprocess.check_output(["npm", "pack", "--silent", package], cwd=folder, text=True).strip()
+        with tarfile.open(folder / name) as archive:
+            archive.extractall(folder, filter="data")
+    return folder / "package"
+
+
+def declared(dudufu: Path, descriptions: list[Path], folder: Path) -> str:
+    """The configuration that serves every operation of these descriptions, each through an overlay."""
+    toml = ""
+    for number, description in enumerate(descriptions):
+        overlay = Path(folder, f"{number}.yaml")
+        annotate = [str(dudufu), "annotate", "--enable-writes", str(description)]
+        overlay.write_bytes(subprocess.check_output(annotate, stderr=subprocess.DEVNULL))
+        toml += f'[apis.api{number}]\nopenapi = "{description}"\noverlays = ["{overlay}"]\n'
+        # Nothing is called, and the address makes sure that nothing could leave this machine.
+        toml += f'base_url = "http://127.0.0.1:{free_port()}"\n'
+        toml += f'prefix = "a{number}_"\n' if number else ""
+    return toml
 
 
 def first_list(command: list[str], key: str) -> tuple[float, float, float, int]:
@@ -146,30 +163,30 @@ def first_list(command: list[str], key: str) -> tuple[float, float, float, int]:
         wall, cpu, peak = time.perf_counter() - started, cpu_seconds(pid), memory_mib(pid, "VmHWM")
         connection.request("GET", "/v1/routes/bench/tools", headers=headers)
         if not json.loads(reply)["result"]["tools"] or len(json.load(connection.getresponse())["tools"]) < 1200:
-            raise RuntimeError("GitHub's tools are not all served")
+            raise RuntimeError("the tools are not all served")
         connection.close()
         return wall, cpu, peak, len(reply)
 
 
-def json_load(path: Path) -> tuple[float, float]:
+def json_load(paths: list[Path]) -> tuple[float, float]:
     started = time.perf_counter()
-    script = "import json, sys; json.load(open(sys.argv[1]))"
-    pid = os.spawnv(os.P_NOWAIT, sys.executable, [sys.executable, "-c", script, str(path)])
+    script = "import json, sys\nfor path in sys.argv[1:]: json.load(open(path))"
+    pid = os.spawnv(os.P_NOWAIT, sys.executable, [sys.executable, "-c", script, *map(str, paths)])
     usage = os.wait4(pid, 0)[2]
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime
 
 
+def launch(dudufu: Path, descriptions: list[Path], as_json: list[Path]) -> list[float]:
+    """The medians of `json_load`'s figures, and then of `first_list`'s."""
+    with tempfile.TemporaryDirectory(dir=dudufu.parent) as name:
+        command, key = configure(dudufu, Path(name), declared(dudufu, descriptions, Path(name)))
+        runs = [(*json_load(as_json), *first_list(command, key)) for _ in range(5)]
+    return [median(column) for column in zip(*runs, strict=True)]
+
+
 def start_rows(dudufu: Path) -> Iterator[Row]:
-    description = github_description()
-    with tempfile.TemporaryDirectory(dir=dudufu.parent) as folder:
-        overlay = Path(folder, "overlay.yaml")
-        annotate = [str(dudufu), "annotate", "--enable-writes", str(description)]
-        overlay.write_bytes(subprocess.check_output(annotate, stderr=subprocess.DEVNULL))
-        # Nothing is called, and the address makes sure that nothing could leave this machine.
-        api = f'openapi = "{description}"\noverlays = ["{overlay}"]\nbase_url = "http://127.0.0.1:{free_port()}"'
-        command, key = configure(dudufu, Path(folder), f"[apis.github]\n{api}")
-        runs = [(*json_load(description), *first_list(command, key)) for _ in range(5)]
-    floor_wall, floor_cpu, wall, cpu, peak, size = (median(column) for column in zip(*runs, strict=True))
+    github = [unpacked(GITHUB_PACKAGE) / "generated/api.github.com.json"]
+    floor_wall, floor_cpu, wall, cpu, peak, size = launch(dudufu, github, github)
     measured = f"{wall:.3f} s, {wall / floor_wall:.2f} times (CPU {cpu:.2f} s)"
     theirs = f"json.load {floor_wall:.3f} s (CPU {floor_cpu:.2f} s)"
     yield Row("Launch to first tools/list, GitHub", measured, theirs, "1.3 times", wall <= 1.3 * floor_wall)

@@ -1,4 +1,4 @@
-"""The gate on loads that it was not tuned to. Needs Linux, nginx, wrk and openssl, and takes some minutes.
+"""The gate on loads that it was not tuned to. Needs Linux, nginx, wrk, npm, openssl and PostgreSQL.
 
 python3 bench/gateway_wide.py target/release/dudufu
 """
@@ -16,11 +16,26 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from gateway import FIXED_REPLY, READ, Row, against_floor, arguments, gate, mcp, print_table, rest
+from gateway import (
+    FIXED_REPLY,
+    HERE,
+    READ,
+    Row,
+    against_floor,
+    arguments,
+    durable_writes,
+    gate,
+    launch,
+    mcp,
+    print_table,
+    rest,
+    unpacked,
+)
 from load import REPLY, Load, floor, memory_mib, nginx
 
 ISSUER = "https://login.example.com"
 SLOW_SECONDS = 0.2
+TWILIO_PACKAGE = "@twilio-alpha/mcp@0.7.0"
 
 
 def items(size: int) -> str:
@@ -81,6 +96,33 @@ def million_calls(dudufu: Path, upstream: int, seconds: int) -> Row:
     return Row("Memory over a million calls", "; ".join(f"{mib:.1f} MiB at {calls:,}" for calls, mib in chosen), "")
 
 
+def on_postgres(dudufu: Path, upstream: int, seconds: int) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        server = [str(HERE.parent / "tests/postgres/server"), folder]
+        url = subprocess.check_output([*server, "start"], text=True).strip()
+        store = f'store.url = "{url}"\n'
+        try:
+            # The tests' server does not sync.
+            syncing = ["-c", "ALTER SYSTEM SET fsync = on", "-c", "SELECT pg_reload_conf()"]
+            subprocess.run(["psql", url, *syncing], check=True, stdout=subprocess.DEVNULL)
+            read, plain = mcp("", "get_item", READ), Load("/items/42?depth=1")
+            yield compare(dudufu, upstream, "A read on PostgreSQL", read, plain, seconds, store)
+            with gate(dudufu, upstream, store) as running:
+                yield replace(durable_writes("Durable writes on PostgreSQL", running, seconds), target="", met=None)
+        finally:
+            subprocess.run([*server, "stop"], check=True, stdout=subprocess.DEVNULL)
+
+
+def twilio(dudufu: Path) -> Iterator[Row]:
+    files = {kind: sorted(unpacked(TWILIO_PACKAGE).glob(f"twilio-oai/spec/{kind}/*")) for kind in ("json", "yaml")}
+    for kind, descriptions in files.items():
+        theirs, _, wall, _, peak, _ = launch(dudufu, descriptions, files["json"])
+        measured = f"{wall:.2f} s, {wall / theirs:.2f} times; peak {peak:.0f} MiB"
+        yield Row(
+            f"Launch on Twilio's {len(descriptions)} files, {kind.upper()}", measured, f"json.load {theirs:.2f} s"
+        )
+
+
 def rows(dudufu: Path, seconds: int) -> Iterator[Row]:
     resource.setrlimit(resource.RLIMIT_NOFILE, (8192, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
     with tempfile.TemporaryDirectory() as folder:
@@ -97,7 +139,9 @@ def rows(dudufu: Path, seconds: int) -> Iterator[Row]:
             yield compare(dudufu, api, "5 MB replies, REST, 4 connections", few[1], Load("/large"), seconds)
             yield compare(dudufu, api, "1,000 connections", crowd, plain, seconds)
             yield compare(dudufu, slow_upstream(), "1,000 connections, upstream takes 200 ms", crowd, plain, seconds)
+            yield from on_postgres(dudufu, api, seconds)
             yield million_calls(dudufu, api, seconds)
+    yield from twilio(dudufu)
 
 
 if __name__ == "__main__":
