@@ -7,7 +7,6 @@ mod context;
 mod input;
 #[cfg(test)]
 mod manual;
-mod memory;
 mod output;
 mod wiring;
 
@@ -15,8 +14,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
-    memory::allow_huge_pages(false);
     match cli::Cli::parse().run() {
         Ok(exit) => exit.into(),
         Err(error) => output::fail(&error),

@@ -50,7 +50,6 @@ impl Arguments {
         }
         let task = self.task(&workspace, self.project.as_deref(), context.lang)?;
         let reading = spinner(say!(task.lang, "Reading the input", "正在读取输入"));
-        crate::memory::allow_huge_pages(true);
         let files = InputFile::read_all(&self.input, &task, &workspace)?;
         let archive = engine.start(task, files).await?;
         drop(reading);
