@@ -1,5 +1,6 @@
 //! Search terms and keywords as words, and what a negative keyword blocks.
 
+use aho_corasick::AhoCorasick;
 use dudufu_text::{Script, each_word, fold};
 use hashbrown::HashMap;
 use serde::Deserialize;
@@ -123,14 +124,16 @@ pub struct Blocklist {
     patterns: Vec<Pattern>,
     /// A long word is a rare one.
     by_longest_word: HashMap<String, Vec<usize>>,
+    /// Finds those words anywhere, which spares most queries being split.
+    sieve: Option<AhoCorasick>,
     /// Patterns that also match with all spaces and punctuation taken out.
     by_first_letter: HashMap<char, Vec<usize>>,
 }
 
 impl Blocklist {
     pub fn new<'t>(reach: Reach, negatives: impl IntoIterator<Item = (&'t str, Match)>) -> Self {
-        let mut list =
-            Self { reach, patterns: Vec::new(), by_longest_word: HashMap::new(), by_first_letter: HashMap::new() };
+        let (by_longest_word, by_first_letter) = Default::default();
+        let mut list = Self { reach, patterns: Vec::new(), by_longest_word, sieve: None, by_first_letter };
         for (index, (text, match_type)) in negatives.into_iter().enumerate() {
             let text = reach.normalize(text);
             let words: Vec<String> = reach.split(&text).into_iter().map(str::to_owned).collect();
@@ -144,15 +147,17 @@ impl Blocklist {
             }
             list.patterns.push(Pattern { match_type, words, pieces });
         }
+        list.sieve = AhoCorasick::new(list.by_longest_word.keys()).ok();
         list
     }
 
     /// The positions of the negatives that block `query`, in order.
     pub fn blocking(&self, query: &str) -> Vec<usize> {
         let query = self.reach.normalize(query);
-        let mut found = Vec::new();
-        self.reach
-            .each_word(&query, |word| found.extend(self.by_longest_word.get(word).into_iter().flatten().copied()));
+        let mut found = Vec::<usize>::new();
+        if self.sieve.as_ref().is_none_or(|sieve| sieve.is_match(&*query)) {
+            self.reach.each_word(&query, |word| found.extend(self.by_longest_word.get(word).into_iter().flatten()));
+        }
         if !found.is_empty() {
             let words = self.reach.split(&query);
             found.retain(|&index| self.is(index, |it| it.blocks_words(&words)));
