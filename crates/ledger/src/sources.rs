@@ -30,7 +30,13 @@ impl Ledger {
         stream::iter(parts).buffer_unordered(PARTS_AT_ONCE).try_collect::<()>().await?;
         let ((project, hash), size) = (key, bytes.len() as u64);
         let insert = "INSERT INTO sources VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
-        self.write(move |tx| tx.sql.execute(insert, params![&project, &hash, size]).map(drop)).await
+        self.write(move |tx| tx.sql.execute(insert, params![&project, &hash, size]).map(drop)).await?;
+        if bytes.len() > PART_BYTES {
+            // Otherwise some later commit would do this while its caller waits.
+            let ledger = self.clone();
+            tokio::spawn(async move { ledger.read(|sql| sql.script(sql.dialect().checkpoint)).await });
+        }
+        Ok(())
     }
 
     async fn put_part(&self, (project, hash): (String, String), number: u64, part: Bytes) -> Result<()> {

@@ -45,9 +45,11 @@ impl Sheet<'_> {
         })
     }
 
-    /// About how many rows there are, to make room for them.
-    pub fn lines(&self) -> usize {
-        memchr::memchr_iter(b'\n', self.text.as_bytes()).count().min(self.text.len() / SHORTEST_ROW_BYTES)
+    /// How many rows to make room for, going by the first part.
+    pub fn likely_rows(&self) -> usize {
+        let length = self.text.len();
+        let in_a_part = memchr::memchr_iter(b'\n', self.bytes(0..length.min(PART_BYTES))).count();
+        (in_a_part * length.div_ceil(PART_BYTES * 9 / 10)).min(length / SHORTEST_ROW_BYTES)
     }
 
     fn rows_in(&self, span: Range<usize>) -> Rows<'_> {

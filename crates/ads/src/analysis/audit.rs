@@ -86,8 +86,9 @@ impl<'a> Notes<'_, 'a> {
 
     fn check(&mut self, checks: &[&'static Check], in_full: bool, tests_terms: bool) {
         let account = self.account;
+        let outcomes = run_together(checks, account);
         self.add(None, overview::glance(account));
-        for (check, outcome) in checks.iter().zip(run_together(checks, account)) {
+        for (check, outcome) in checks.iter().zip(outcomes) {
             self.attempt(Some(check), check.title, outcome);
         }
         if tests_terms {

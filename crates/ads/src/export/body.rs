@@ -64,7 +64,7 @@ pub fn read(sheet: &Sheet, header: &Header) -> Result<Body, Cause> {
 
 fn read_in(sheet: &Sheet, header: &Header, notation: Notation) -> Result<Body, Cause> {
     let read = |rows| read_part(rows, header, notation);
-    let (mut rows, mut totals) = (Cells::new(header, notation, sheet.lines()), Cells::new(header, notation, 0));
+    let (mut rows, mut totals) = (Cells::new(header, notation, sheet.likely_rows()), Cells::new(header, notation, 0));
     // A wave's memory serves the next, so the parts of a large file never all exist at once.
     for wave in &sheet.parts(header.end).chunks(PARTS_IN_A_WAVE) {
         let parts: Vec<_> = match wave.collect::<Vec<_>>() {

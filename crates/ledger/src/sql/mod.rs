@@ -37,6 +37,8 @@ pub struct Dialect {
     pub serial: &'static str,
     /// Moves that counter past rows that were inserted with their own ids.
     pub reset_serial: &'static str,
+    /// Moves what the journal holds into the database, unless a server sees to that.
+    pub checkpoint: &'static str,
 }
 
 pub type Visit<'a> = &'a mut dyn FnMut(Row) -> Result<ControlFlow<()>>;

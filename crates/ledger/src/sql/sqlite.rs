@@ -61,7 +61,7 @@ impl Sqlite {
 
 impl Sql for Sqlite {
     fn dialect(&self) -> Dialect {
-        Dialect { serial: "INTEGER PRIMARY KEY AUTOINCREMENT", reset_serial: "" }
+        Dialect { serial: "INTEGER PRIMARY KEY AUTOINCREMENT", reset_serial: "", checkpoint: "PRAGMA wal_checkpoint" }
     }
 
     fn begin(&mut self, mode: Begin) -> Result<()> {

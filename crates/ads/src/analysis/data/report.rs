@@ -57,6 +57,7 @@ impl<'a> Report<'a> {
         let covers: Vec<Cover> =
             self.parts.iter().zip(runs).filter_map(|(earlier, rows)| Cover::new(earlier, rows, part)).collect();
         let (before, mut overlaps) = (self.all.rows.len(), false);
+        self.all.rows.reserve(part.table.rows());
         for row in part.rows().filter(|row| part.kind != Kind::SearchTerms || row.is_active()) {
             if !belongs(row) {
                 self.is_filtered = true;
