@@ -12,7 +12,7 @@ const ANY_ID: &str = "00000000-0000-7000-8000-000000000000";
 
 /// Parses the `dudufu` command in a line of shell, if there is one.
 pub fn parse(line: &str) -> Option<Result<ArgMatches, clap::Error>> {
-    let line = line.replace("$(", " ").replace("cargo run --release --", "dudufu");
+    let line = line.replace("$(", " ").replace("cargo run --", "dudufu");
     let (before, arguments) = line.split_once("dudufu ")?;
     // Otherwise the word is an argument of another program, or a part of a name.
     let last = before.split(' ').rev().nth(1).unwrap_or_default();
