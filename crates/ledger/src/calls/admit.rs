@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::{Call, CallId, Claim, Hold, Reason, Status, give_up, rows};
 use crate::sql::params;
 use crate::writer::{Tx, Urgency};
-use crate::{Caller, Ledger, Rate, Record, Result, rate, time};
+use crate::{Caller, Error, Ledger, Rate, Record, Result, rate, time};
 
 /// A call that has been validated and decided, and not yet sent.
 pub struct Intent {
@@ -69,12 +69,16 @@ fn admit(tx: &mut Tx, intent: &Intent) -> Result<Admission> {
             };
         }
     }
-    let (id, admission) = match open_twin(tx, intent)? {
-        Some(call) => (call.id, repeat(tx, intent, call)?),
-        None => match exceeded(tx, intent)? {
-            Some(refusal) => return Ok(refusal),
-            None => (intent.id, store(tx, intent)?),
-        },
+    // With no limit to count against, storing the call is the quickest way to learn that it has no twin.
+    let is_unlimited = intent.hold.is_none() && intent.rate.is_none();
+    let (id, admission) = if is_unlimited && let Some(admission) = store(tx, intent)? {
+        (intent.id, admission)
+    } else if let Some(call) = open_twin(tx, intent)? {
+        (call.id, repeat(tx, intent, call)?)
+    } else if let Some(refusal) = exceeded(tx, intent)? {
+        return Ok(refusal);
+    } else {
+        (intent.id, store(tx, intent)?.ok_or(Error::Conflict)?)
     };
     if let Some(key) = &intent.idempotency_key {
         let statement = "INSERT INTO idempotency_keys VALUES (?1, ?2, ?3, ?4)";
@@ -129,7 +133,8 @@ fn over_rate(tx: &mut Tx, intent: &Intent) -> Result<Option<Admission>> {
     Ok(rate::spend(tx, rate)?.map(|retry_after| Admission::RateLimited { retry_after }))
 }
 
-fn store(tx: &mut Tx, intent: &Intent) -> Result<Admission> {
+/// `None` if a twin is open.
+fn store(tx: &mut Tx, intent: &Intent) -> Result<Option<Admission>> {
     let is_held = intent.hold.is_some();
     let call = Call {
         id: intent.id,
@@ -148,11 +153,13 @@ fn store(tx: &mut Tx, intent: &Intent) -> Result<Admission> {
         sensitive: intent.sensitive,
         contract: intent.contract.clone(),
     };
-    rows::insert(tx, &call, &intent.digest)?;
+    if !rows::insert(tx, &call, &intent.digest)? {
+        return Ok(None);
+    }
     let mut record = rows::record(&call);
     if !call.sensitive {
         record.set_arguments(&intent.arguments);
     }
     tx.records.push(&record);
-    Ok(if is_held { Admission::Held(call) } else { Admission::Claimed(Claim(call)) })
+    Ok(Some(if is_held { Admission::Held(call) } else { Admission::Claimed(Claim(call)) }))
 }

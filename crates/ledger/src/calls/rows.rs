@@ -37,12 +37,13 @@ pub fn find(sql: &mut dyn Sql, id: CallId) -> Result<Option<Call>> {
     sql.one(&format!("SELECT {COLUMNS} FROM calls WHERE id = ?1"), params![&id.to_string()], read)
 }
 
-pub fn insert(tx: &mut Tx, call: &Call, digest: &blake3::Hash) -> Result<()> {
+/// False if an open call has the same digest.
+pub fn insert(tx: &mut Tx, call: &Call, digest: &blake3::Hash) -> Result<bool> {
     let Caller { id: caller, route, subject, run } = &call.caller;
-    tx.sql.execute(
+    let inserted = tx.sql.execute(
         "INSERT INTO calls (id, caller, route, subject, run, tool, contract, sensitive, status, created, updated,
              deadline, process, open_digest, reason, hold, arguments)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, ?13, ?14, ?15, ?16) ON CONFLICT DO NOTHING",
         params![
             &call.id.to_string(),
             caller,
@@ -62,7 +63,7 @@ pub fn insert(tx: &mut Tx, call: &Call, digest: &blake3::Hash) -> Result<()> {
             call.arguments.as_deref().map(RawValue::get),
         ],
     )?;
-    Ok(())
+    Ok(inserted > 0)
 }
 
 /// Stores `call` as it now is, if it still has the status `from`. `by` is the person who moved it.
