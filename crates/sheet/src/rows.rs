@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use csv::StringRecord;
+use csv::ByteRecord;
 
 use crate::{Error, MAX_COLUMNS, Sheet};
 
@@ -15,13 +15,15 @@ pub struct Rows<'a> {
     sheet: &'a Sheet<'a>,
     span: Range<usize>,
     reader: csv::Reader<&'a [u8]>,
-    record: StringRecord,
+    record: ByteRecord,
 }
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     sheet: &'a Sheet<'a>,
-    record: &'a StringRecord,
+    record: &'a ByteRecord,
+    /// The record's cells end to end, which are quicker to read as text all at once.
+    text: &'a str,
     start: usize,
     /// Where the next row starts, for `Sheet::rows_from`.
     pub end: usize,
@@ -55,7 +57,7 @@ impl Sheet<'_> {
     fn rows_in(&self, span: Range<usize>) -> Rows<'_> {
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(self.separator).buffer_capacity(1 << 16);
-        Rows { sheet: self, reader: builder.from_reader(self.bytes(span.clone())), span, record: StringRecord::new() }
+        Rows { sheet: self, reader: builder.from_reader(self.bytes(span.clone())), span, record: ByteRecord::new() }
     }
 
     fn bytes(&self, span: Range<usize>) -> &[u8] {
@@ -77,24 +79,28 @@ fn part_length(bytes: &[u8]) -> usize {
 impl Rows<'_> {
     /// The next row that holds anything.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
-        loop {
+        let start = loop {
             let start = self.offset();
             // The text is valid and in memory, and rows may differ in length, so reading cannot fail.
-            if !self.reader.read_record(&mut self.record).unwrap_or(false) {
+            if !self.reader.read_byte_record(&mut self.record).unwrap_or(false) {
                 return Ok(None);
             }
-            if self.record.iter().all(|cell| cell.trim().is_empty()) {
-                continue;
+            if self.record.as_slice().first().is_some_and(u8::is_ascii_graphic) || !self.text().trim().is_empty() {
+                break start;
             }
-            let row = Row { sheet: self.sheet, record: &self.record, start, end: self.offset() };
-            if row.width() > MAX_COLUMNS {
-                return Err(Error::TooWide);
-            }
-            if row.end == self.span.end && row.has_open_quote() {
-                return Err(Error::OpenQuote { row: row.number() });
-            }
-            return Ok(Some(row));
+        };
+        let row = Row { sheet: self.sheet, record: &self.record, text: self.text(), start, end: self.offset() };
+        if row.width() > MAX_COLUMNS {
+            return Err(Error::TooWide);
         }
+        if row.end == self.span.end && row.has_open_quote() {
+            return Err(Error::OpenQuote { row: row.number() });
+        }
+        Ok(Some(row))
+    }
+
+    fn text(&self) -> &str {
+        simdutf8::basic::from_utf8(self.record.as_slice()).unwrap_or_default()
     }
 
     fn offset(&self) -> usize {
@@ -106,7 +112,7 @@ impl<'a> Row<'a> {
     /// The cell without spaces around it; empty beyond the row's end.
     #[inline]
     pub fn cell(&self, index: usize) -> &'a str {
-        let cell = self.record.get(index).unwrap_or_default();
+        let cell = self.record.range(index).and_then(|range| self.text.get(range)).unwrap_or_default();
         match cell.as_bytes() {
             [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
             _ => cell.trim(),
@@ -114,7 +120,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn cells(self) -> impl DoubleEndedIterator<Item = &'a str> {
-        self.record.iter().map(str::trim)
+        (0..self.width()).map(move |index| self.cell(index))
     }
 
     pub fn width(&self) -> usize {
@@ -146,7 +152,8 @@ impl<'a> Row<'a> {
     /// Such a cell swallows the rest of the file.
     fn has_open_quote(&self) -> bool {
         let quotes = memchr::memchr_iter(b'"', self.sheet.bytes(self.start..self.end)).count();
-        quotes % 2 == 1 && self.record.iter().next_back().is_some_and(|cell| cell.contains(['\r', '\n']))
+        quotes % 2 == 1
+            && self.record.iter().next_back().is_some_and(|cell| memchr::memchr2(b'\r', b'\n', cell).is_some())
     }
 }
 

@@ -10,7 +10,7 @@ use super::header::{Field, Header};
 use super::numbers::{NumberReader, is_missing};
 use crate::table::{VOCABULARY, col, spelling};
 
-const PARTS_IN_A_WAVE: usize = 16;
+const PARTS_IN_A_WAVE: usize = 12;
 
 /// Columns that say what a row is about. A totals row leaves them empty, but for its label.
 const NAMING: [&str; 14] = [
@@ -65,13 +65,8 @@ pub fn read(sheet: &Sheet, header: &Header) -> Result<Body, Cause> {
 fn read_in(sheet: &Sheet, header: &Header, notation: Notation) -> Result<Body, Cause> {
     let read = |rows| read_part(rows, header, notation);
     let (mut rows, mut totals) = (Cells::new(header, notation, sheet.likely_rows()), Cells::new(header, notation, 0));
-    // A wave's memory serves the next, so the parts of a large file never all exist at once.
-    for wave in &sheet.parts(header.end).chunks(PARTS_IN_A_WAVE) {
-        let parts: Vec<_> = match wave.collect::<Vec<_>>() {
-            wave if wave.len() > 1 => wave.into_par_iter().map(read).collect(),
-            wave => wave.into_iter().map(read).collect(),
-        };
-        for part in parts {
+    let mut append = |wave: Vec<Result<(Cells, Cells), Cause>>| {
+        for part in wave {
             let (more_rows, more_totals) = part?;
             if !rows.append(more_rows)? {
                 // Only a reading from the top can name the row.
@@ -79,6 +74,16 @@ fn read_in(sheet: &Sheet, header: &Header, notation: Notation) -> Result<Body, C
             }
             totals.append(more_totals)?;
         }
+        Ok::<_, Cause>(())
+    };
+    // One wave is appended while the next is read, so the parts of a large file never all exist at once.
+    let mut parts = sheet.parts(header.end);
+    let mut read_wave = || parts.by_ref().take(PARTS_IN_A_WAVE).collect_vec().into_par_iter().map(read).collect();
+    let mut wave: Vec<_> = read_wave();
+    while !wave.is_empty() {
+        let (appended, next) = rayon::join(|| append(wave), &mut read_wave);
+        appended?;
+        wave = next;
     }
     Ok(Body { rows, totals: (!totals.labels.is_empty()).then_some(totals) })
 }
