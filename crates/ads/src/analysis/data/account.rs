@@ -243,7 +243,7 @@ impl<'a> Account<'a> {
 
     /// The most complete report by campaign.
     pub fn campaigns(&self) -> Result<&Groups<'a, &'a str>, Needs> {
-        self.overall().map(Report::campaigns)
+        Ok(self.overall()?.campaigns())
     }
 
     /// The generic search terms by how they were matched.

@@ -1,5 +1,7 @@
 //! Which campaigns may be compared with each other.
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -18,7 +20,7 @@ pub struct Peers<'a> {
     /// Infinite if it is their average, and none of them has converted.
     pub target: f64,
     pub leaves_out: LeftOut,
-    pub campaigns: Groups<'a, &'a str>,
+    pub campaigns: Arc<Groups<'a, &'a str>>,
 }
 
 /// The campaigns whose spend is no part of an average.
@@ -61,12 +63,13 @@ impl<'a> Account<'a> {
     pub fn by_type(&self, report: &Report<'a>) -> Vec<Peers<'a>> {
         let mut families = IndexMap::<&str, Groups<'a, &'a str>>::new();
         let types = self.campaign_types();
-        for (name, rows) in report.campaigns().clone() {
-            families.entry(types.of(name, rows.rows.first())).or_default().insert(name, rows);
+        for (&name, rows) in report.campaigns().iter() {
+            families.entry(types.of(name, rows.rows.first())).or_default().insert(name, rows.clone());
         }
         let is_mixed = families.len() > 1;
-        let peers =
-            |(campaign_type, campaigns)| self.family(report, if is_mixed { campaign_type } else { "" }, campaigns);
+        let peers = |(campaign_type, campaigns)| {
+            self.family(report, if is_mixed { campaign_type } else { "" }, Arc::new(campaigns))
+        };
         families.into_iter().map(peers).sorted_by(|a, b| b.metrics().cost.total_cmp(&a.metrics().cost)).collect()
     }
 
@@ -75,7 +78,7 @@ impl<'a> Account<'a> {
         CampaignTypes(described.map(|it| (it.campaign(), it.text(col::CAMPAIGN_TYPE))).collect())
     }
 
-    fn family(&self, report: &Report, campaign_type: &'a str, campaigns: Groups<'a, &'a str>) -> Peers<'a> {
+    fn family(&self, report: &Report, campaign_type: &'a str, campaigns: Arc<Groups<'a, &'a str>>) -> Peers<'a> {
         let of_terms = report.is_of(Kind::SearchTerms).then(|| self.baseline().ok()).flatten();
         let target = of_terms.map(|(_, baseline)| baseline.comparison.target).or(self.target_cpa());
         let (target, leaves_out) = target.map_or_else(|| self.average(&campaigns), |it| (it, LeftOut::default()));

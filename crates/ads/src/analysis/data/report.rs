@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use dudufu_evidence::UNKNOWN;
 use foldhash::quality::FixedState;
@@ -27,7 +27,7 @@ pub struct Report<'a> {
     /// Where the rows of each of `parts` end.
     ends: Vec<usize>,
     settled: Option<Group<'a>>,
-    campaigns: OnceLock<Groups<'a, &'a str>>,
+    campaigns: OnceLock<Arc<Groups<'a, &'a str>>>,
     is_filtered: bool,
 }
 
@@ -82,8 +82,8 @@ impl<'a> Report<'a> {
     }
 
     /// The settled rows by campaign.
-    pub fn campaigns(&self) -> &Groups<'a, &'a str> {
-        self.campaigns.get_or_init(|| group_by(self.settled().iter(), Row::campaign))
+    pub fn campaigns(&self) -> &Arc<Groups<'a, &'a str>> {
+        self.campaigns.get_or_init(|| group_by(self.settled().iter(), Row::campaign).into())
     }
 
     pub fn is_of(&self, kind: Kind) -> bool {
