@@ -29,6 +29,10 @@ class Usage:
     mib: float
 
 
+def script(name: str, *arguments: object) -> list[str]:
+    return [sys.executable, str(HERE / name), *map(str, arguments)]
+
+
 def measure(command: list[str], folder: Path) -> tuple[Usage, str]:
     """Runs a command to its end, and returns what it used and what it printed."""
     with Path(folder, "stdout").open("w+") as out:
@@ -47,7 +51,7 @@ def one_round(dudufu: Path, export: Path) -> tuple[Usage, Usage]:
     """Each audit starts from an empty ledger, and must be approved with the total cost that polars finds."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        floor, totals = measure([sys.executable, str(HERE / "polars_audit.py"), str(export)], folder)
+        floor, totals = measure(script("polars_audit.py", export), folder)
         ours, printed = measure(
             [str(dudufu), "run", "Audit this account", "--input", str(export), "--yes", "--json"], folder
         )
@@ -61,7 +65,7 @@ def one_round(dudufu: Path, export: Path) -> tuple[Usage, Usage]:
 def rows(dudufu: Path, size: int = 1_000_000) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         export = Path(folder, "Search terms report.csv")
-        subprocess.run([sys.executable, str(HERE / "make_search_terms.py"), str(size), str(export)], check=True)
+        subprocess.run(script("make_search_terms.py", size, export), check=True)
         rounds = [one_round(dudufu.resolve(), export) for _ in range(ROUNDS)]
 
     def row(what: str, field: str, unit: str) -> Row:
