@@ -1,5 +1,7 @@
 //! Runs the checks, or another inquiry, over each currency of an account.
 
+use std::thread;
+
 use dudufu_evidence::{Gap, Sources, TableError};
 use dudufu_text::say;
 use itertools::Itertools;
@@ -13,6 +15,9 @@ use super::output::{self, Entry, Output};
 use super::pacing::{self, Pace};
 use super::{Words, details, explain, overview};
 use crate::table::Kind;
+
+/// No check recurses, and dozens run at once.
+const STACK_BYTES: usize = 512 << 10;
 
 pub enum Inquiry {
     /// With `in_full`, the report has its charts and general questions too.
@@ -45,11 +50,19 @@ pub fn run(inquiry: &Inquiry, brief: &Brief, sources: &Sources) -> Result<(Outpu
 }
 
 /// Plain threads, since a pool's worker that helps to compute a part of the account could take up another check
-/// that waits for that very part.
+/// that waits for that very part. A check for which the system has no thread runs on this one.
 fn run_together<'a>(checks: &[&'static Check], account: &Account<'a>) -> Vec<Outcome<'a>> {
-    std::thread::scope(|scope| {
-        let running = checks.iter().map(|check| scope.spawn(|| (check.run)(account))).collect_vec();
-        running.into_iter().map(|check| check.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    thread::scope(|scope| {
+        let start = |check: &'static Check| {
+            let run = move || (check.run)(account);
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).map_err(|_| run)
+        };
+        let started = checks.iter().copied().map(start).collect_vec();
+        let outcomes = started.into_iter().map(|started| match started {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(run) => run(),
+        });
+        outcomes.collect()
     })
 }
 
