@@ -187,6 +187,9 @@ fn unknown_twin_of_another_key(tx: &mut Tx, intent: &Intent) -> Result<Option<Ca
     let Some(digest_for) = &intent.digest_for else {
         return Ok(None);
     };
+    if !has_unknown_calls(tx)? {
+        return Ok(None);
+    }
     let own = &*intent.caller;
     let read = |row: &mut Row| {
         Ok((
@@ -204,6 +207,16 @@ fn unknown_twin_of_another_key(tx: &mut Tx, intent: &Intent) -> Result<Option<Ca
         }
     }
     Ok(None)
+}
+
+/// One look serves the whole transaction, since all its calls were made before it began.
+fn has_unknown_calls(tx: &mut Tx) -> Result<bool> {
+    if let Some(answer) = tx.has_unknown_calls {
+        return Ok(answer);
+    }
+    let any = "SELECT id FROM calls WHERE open_digest IS NOT NULL AND status = 'unknown' LIMIT 1";
+    let found = tx.sql.one(any, &[], Row::take::<String>)?;
+    Ok(*tx.has_unknown_calls.insert(found.is_some()))
 }
 
 fn repeat(tx: &mut Tx, intent: &Intent, call: Call) -> Result<Admission> {

@@ -76,7 +76,8 @@ pub fn insert(tx: &mut Tx, call: &Call, digest: &blake3::Hash) -> Result<bool> {
         client,
         run,
     } = &call.caller;
-    let inserted = tx.sql.execute(
+    let process = tx.process;
+    tx.try_change(
         "INSERT INTO calls (id, caller, route, subject, run, tool, contract, sensitive, status, created, updated,
              deadline, process, open_digest, reason, hold, arguments, shares, client, quorums)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)
@@ -93,7 +94,7 @@ pub fn insert(tx: &mut Tx, call: &Call, digest: &blake3::Hash) -> Result<bool> {
             call.status.as_str(),
             call.created,
             call.deadline,
-            tx.process,
+            process,
             digest,
             json(call.reason.as_ref())?.as_ref(),
             json(call.hold.as_ref())?.as_ref(),
@@ -102,8 +103,7 @@ pub fn insert(tx: &mut Tx, call: &Call, digest: &blake3::Hash) -> Result<bool> {
             client.as_ref(),
             json((!call.quorums.is_empty()).then_some(&call.quorums))?.as_ref(),
         ],
-    )?;
-    Ok(inserted > 0)
+    )
 }
 
 /// Stores `call` as it now is, if it still has the status `from`. `by` is the person who moved it.
@@ -111,7 +111,8 @@ pub fn advance(tx: &mut Tx, call: &mut Call, from: Status, by: Option<&str>) -> 
     call.updated = time::stamp(tx.now);
     call.decided_by = by.map(str::to_owned).or(call.decided_by.take());
     let erase = call.sensitive && !call.status.is_open();
-    let changed = tx.sql.execute(
+    let process = tx.process;
+    let is_changed = tx.try_change(
         "UPDATE calls SET status = ?3, upstream_status = ?4, decided_by = ?5, updated = ?6, deadline = ?7, process = ?8,
              reason = ?9, result = ?10, headers = ?11, handed_to = NULL,
              open_digest = CASE WHEN ?3 IN ('held', 'running', 'unknown') THEN open_digest END
@@ -124,14 +125,17 @@ pub fn advance(tx: &mut Tx, call: &mut Call, from: Status, by: Option<&str>) -> 
             call.decided_by.as_ref(),
             call.updated,
             call.deadline,
-            tx.process,
+            process,
             json(call.reason.as_ref())?.as_ref(),
             call.result.as_deref().map(RawValue::get),
             call.headers.as_deref().map(RawValue::get),
         ],
     )?;
-    if changed == 0 {
+    if !is_changed {
         return Ok(false);
+    }
+    if call.status == Status::Unknown {
+        tx.has_unknown_calls = Some(true);
     }
     totals::follow(tx, call, from)?;
     announcements::follow(tx, call, from, by)?;

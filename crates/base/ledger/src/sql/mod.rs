@@ -13,7 +13,7 @@ pub use location::Location;
 pub use postgres::PostgresServer;
 pub use value::{Cell, Param, Row};
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// Binds values of mixed types as a statement's parameters.
 macro_rules! params {
@@ -42,6 +42,8 @@ pub struct Dialect {
     pub reset_serial: &'static str,
     /// Moves what the journal holds into the database, unless a server sees to that.
     pub checkpoint: &'static str,
+    /// Whether each answer costs a round trip to a server.
+    pub is_remote: bool,
 }
 
 /// Takes the rows of a query one by one, and may break off.
@@ -55,6 +57,19 @@ pub trait Sql: Send {
     fn script(&mut self, statements: &str) -> Result<()>;
     /// Returns the number of rows changed.
     fn execute(&mut self, statement: &str, params: &[Param]) -> Result<u64>;
+    /// Runs a statement that must change a row. A remote store sends it later, together with others and before any
+    /// that follows it, so its [`Error::Conflict`] may come from a later call.
+    fn change_later(&mut self, statement: &str, params: &[Param]) -> Result<()> {
+        changed(self.execute(statement, params)?)
+    }
+    /// Waits for the statements of [`Self::change_later`]. Once one has failed, the transaction can only roll back.
+    fn catch_up(&mut self) -> Result<()> {
+        Ok(())
+    }
+    /// Reports no error, since the database may have rolled back by itself, or be gone.
+    fn roll_back(&mut self) {
+        let _ = self.script("ROLLBACK");
+    }
     /// Streams the rows, so that memory does not grow with their number.
     fn each(&mut self, statement: &str, params: &[Param], visit: Visit) -> Result<()>;
     fn is_broken(&self) -> bool;
@@ -109,11 +124,13 @@ impl dyn Sql + '_ {
         }
         result
     }
+}
 
-    pub fn roll_back(&mut self) {
-        // The database may have rolled back by itself, or be gone; the first error is the one to report.
-        let _ = self.script("ROLLBACK");
+fn changed(rows: u64) -> Result<()> {
+    if rows == 0 {
+        return Err(Error::Conflict);
     }
+    Ok(())
 }
 
 /// A `WHERE` clause made of the conditions that have a value.

@@ -79,6 +79,7 @@ impl Sql for Sqlite {
             serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
             reset_serial: "",
             checkpoint: "PRAGMA wal_checkpoint",
+            is_remote: false,
         }
     }
 

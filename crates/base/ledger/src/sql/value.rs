@@ -22,6 +22,17 @@ pub enum Cell {
     Bytes(Vec<u8>),
 }
 
+impl From<&Param<'_>> for Cell {
+    fn from(param: &Param) -> Self {
+        match *param {
+            Param::Null => Self::Null,
+            Param::Int(number) => Self::Int(number),
+            Param::Text(text) => Self::Text(text.to_owned()),
+            Param::Bytes(bytes) => Self::Bytes(bytes.to_owned()),
+        }
+    }
+}
+
 /// A row, read from left to right.
 pub struct Row(std::vec::IntoIter<Cell>);
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::job::{self, Job};
+use super::job::{self, Job, Pace};
 use super::{GATHER, Inbox, Tx, Urgency};
 use crate::audit::{Batch, Chain};
 use crate::queue::Leases;
@@ -119,13 +119,20 @@ impl Committer {
     }
 
     fn commit(&mut self, mut jobs: Vec<Box<dyn Job>>) {
-        let mut result = self.transact(&mut jobs);
+        let pace = match self.sql.dialect().is_remote && jobs.len() > 1 {
+            true => Pace::Optimistic,
+            false => Pace::Careful,
+        };
+        let mut result = self.transact(&mut jobs, pace);
+        if matches!(result, Err(Fault::Job(_))) && pace == Pace::Optimistic {
+            result = self.transact(&mut jobs, Pace::Careful);
+        }
         if matches!(result, Err(Fault::Job(_))) && jobs.len() > 1 {
             return jobs.into_iter().for_each(|job| self.commit(vec![job]));
         }
         for _ in 1..TRIES {
             if matches!(result, Err(Fault::Job(_))) {
-                result = self.transact(&mut jobs);
+                result = self.transact(&mut jobs, Pace::Careful);
             }
         }
         if let Err(Fault::Store(error)) = &result
@@ -137,7 +144,11 @@ impl Committer {
         jobs.into_iter().for_each(|job| job.answer(result.clone()));
     }
 
-    fn transact(&mut self, jobs: &mut [Box<dyn Job>]) -> std::result::Result<(), Fault> {
+    fn transact(
+        &mut self,
+        jobs: &mut [Box<dyn Job>],
+        pace: Pace,
+    ) -> std::result::Result<(), Fault> {
         let synced = !self.records.is_empty() || jobs.iter().any(|job| job.urgency().synced);
         self.begin(if synced {
             Begin::Synced
@@ -145,7 +156,7 @@ impl Committer {
             Begin::Unsynced
         })
         .map_err(Fault::Store)?;
-        let result = self.work(jobs);
+        let result = self.work(jobs, pace);
         match result {
             Ok(()) => self.committed(),
             Err(_) => {
@@ -156,7 +167,7 @@ impl Committer {
         result
     }
 
-    fn work(&mut self, jobs: &mut [Box<dyn Job>]) -> std::result::Result<(), Fault> {
+    fn work(&mut self, jobs: &mut [Box<dyn Job>], pace: Pace) -> std::result::Result<(), Fault> {
         self.records.mark();
         if self
             .chain
@@ -174,10 +185,13 @@ impl Committer {
             process: self.process,
             leases: &mut self.leases,
             tallies,
+            pace,
+            has_unknown_calls: None,
         };
         jobs.iter_mut()
             .try_for_each(|job| job.run(&mut tx))
             .map_err(Fault::Job)?;
+        tx.sql.catch_up().map_err(Fault::Job)?;
         tx.tallies.store(tx.sql).map_err(Fault::Job)?;
         // While the store is failing, only a real write shows that it has recovered.
         if !self.records.is_empty() || self.inbox.is_failing() {

@@ -6,7 +6,7 @@ use tokio::sync::oneshot;
 use crate::Result;
 use crate::audit::Batch;
 use crate::queue::Leases;
-use crate::sql::Sql;
+use crate::sql::{Param, Sql};
 use crate::totals::Tallies;
 
 /// What work is given to write with.
@@ -19,6 +19,27 @@ pub struct Tx<'a> {
     pub process: i64,
     pub leases: &'a mut Leases,
     pub tallies: Tallies,
+    pub pace: Pace,
+    /// Whether any call's outcome is unknown, once that has been looked up.
+    pub has_unknown_calls: Option<bool>,
+}
+
+/// Whether work waits to hear that a change was made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    Careful,
+    /// It goes on as if each change were made, which saves a round trip. If one was not, all is rolled back.
+    Optimistic,
+}
+
+impl Tx<'_> {
+    /// Runs a statement that changes a row unless it loses a race, and says whether it did.
+    pub fn try_change(&mut self, statement: &str, params: &[Param]) -> Result<bool> {
+        match self.pace {
+            Pace::Careful => Ok(self.sql.execute(statement, params)? > 0),
+            Pace::Optimistic => self.sql.change_later(statement, params).map(|()| true),
+        }
+    }
 }
 
 /// How a piece of work is to be committed.

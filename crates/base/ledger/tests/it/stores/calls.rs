@@ -65,6 +65,29 @@ async fn the_same_write_on_many_nodes_is_one_call_until_it_ends() {
 }
 
 #[tokio::test]
+async fn twins_in_a_burst_of_writes_cost_the_others_nothing() {
+    let store = Store::new().await;
+    let ledger = store.open().await;
+    let admissions = join_all((0..60).map(|n| ledger.admit(intent(n % 50)))).await;
+    let claimed = |admission: Result<_, _>| match admission.unwrap() {
+        Admission::Claimed(claim) => Some(claim),
+        _ => None,
+    };
+    let claims: Vec<_> = admissions.into_iter().filter_map(claimed).collect();
+    assert_eq!(claims.len(), 50);
+    // Each is finished twice, so half of these changes find no running call.
+    let outcome = done();
+    let twice = claims.iter().chain(&claims);
+    let finished = join_all(twice.map(|claim| ledger.finish(claim, &outcome))).await;
+    assert!(finished.iter().all(Result::is_ok));
+    for claim in claims {
+        let history = history(&ledger, claim.call().id).await;
+        let ends = history.iter().filter(|&&status| status == Status::Done);
+        assert_eq!(ends.count(), 1);
+    }
+}
+
+#[tokio::test]
 async fn an_idempotency_key_outlives_its_call_and_fits_no_other() {
     let store = Store::new().await;
     let first = store.open().await;
