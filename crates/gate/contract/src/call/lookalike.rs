@@ -1,5 +1,6 @@
 //! Refuses what passes the schema, but would give the upstream a value that no rule has looked at.
 
+use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::Invalid;
@@ -134,6 +135,12 @@ fn has_keys(value: &Value) -> bool {
     }
 }
 
+/// Whether an object has just the keys of the one before it, and none below them. Most items of a long list do.
+fn adds_no_key(item: &Value, before: &Value) -> bool {
+    let both = item.as_object().zip(before.as_object());
+    both.is_some_and(|(item, before)| item.keys().eq(before.keys()) && !item.values().any(has_keys))
+}
+
 fn find_key<'a>(value: &Value, schemas: &Applicable<'a>) -> Option<Lookalike<'a>> {
     let below = |step: String, found: Lookalike<'a>| Lookalike {
         path: step + &found.path,
@@ -143,7 +150,9 @@ fn find_key<'a>(value: &Value, schemas: &Applicable<'a>) -> Option<Lookalike<'a>
         _ if schemas.is_empty() => None,
         Value::Array(items) => {
             let each = schemas.items();
-            items.iter().enumerate().find_map(|(index, item)| {
+            let items = items.iter().enumerate();
+            let mut different = items.dedup_by(|(_, before), (_, item)| adds_no_key(item, before));
+            different.find_map(|(index, item)| {
                 find_key(item, &each).map(|found| below(format!("[{index}]"), found))
             })
         }

@@ -157,6 +157,13 @@ fn another_spelling_of_a_declared_key_is_refused_at_any_depth() {
         rejection(&tool, json!({"lines": [{"Amount": 900}]})),
         "`lines[0].Amount` could be read as `amount`: use exactly that name"
     );
+    assert_eq!(
+        rejection(
+            &tool,
+            json!({"lines": [{"amount": 1}, {"amount": 2}, {"Amount": 900}]})
+        ),
+        "`lines[2].Amount` could be read as `amount`: use exactly that name"
+    );
     let harmless =
         json!({"money": {"amount": 1, "amounts": 2, "@kind": 3}, "labels": {"a": 1, "A": 2}});
     assert_eq!(outcome(&tool, &harmless.to_string()), "allow");
