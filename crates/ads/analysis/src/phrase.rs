@@ -67,7 +67,9 @@ impl Phrase {
 
 /// Whether `part` stands in `whole`, adjacent and in order.
 pub fn holds<A: PartialEq<B>, B>(whole: &[A], part: &[B]) -> bool {
-    !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
+    // Word by word, since `==` on a window of a few numbers would be a call of `memcmp`.
+    let is_part = |window: &[A]| window.iter().zip(part).all(|(word, wanted)| word == wanted);
+    !part.is_empty() && whole.windows(part.len()).any(is_part)
 }
 
 /// Google does not document how it splits and folds every script, so a match is read in one of two ways.
@@ -190,12 +192,9 @@ impl Blocklist {
             .as_ref()
             .is_none_or(|sieve| sieve.is_match(&*query))
         {
-            self.reach.each_word(&query, |word| {
-                found.extend(self.by_longest_word.get(word).into_iter().flatten())
-            });
-        }
-        if !found.is_empty() {
             let words = self.reach.split(&query);
+            let sharing = words.iter().filter_map(|&it| self.by_longest_word.get(it));
+            found.extend(sharing.flatten());
             found.retain(|&index| self.is(index, |it| it.blocks_words(&words)));
         }
         if !self.by_first_letter.is_empty() && !query.is_ascii() {

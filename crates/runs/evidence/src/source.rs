@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Table;
+use crate::draft::is_default;
 
 /// An analysis vouches for a row by writing `yes` in the text column of this name.
 pub const PROVEN: &str = "proven";
@@ -55,7 +56,7 @@ pub struct About {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialect_reading: Option<String>,
     /// Whether it is only the part of a note that a search found.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "is_default")]
     pub is_passage: bool,
     /// Anything else that its collector knows, such as the period of an export.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]

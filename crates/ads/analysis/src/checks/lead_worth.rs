@@ -50,7 +50,7 @@ fn unpriced<'a>(account: &Account<'a>) -> Outcome<'a> {
     for (campaign, rows) in &counted {
         *families.entry(family(campaign)).or_default() += rows.metrics;
     }
-    let mut findings = Vec::new();
+    let mut dear = Vec::new();
     let mut fruitless = Vec::new();
     for &(campaign, rows) in &counted {
         // One that misses a target or a return is the budget check's.
@@ -75,18 +75,24 @@ fn unpriced<'a>(account: &Account<'a>) -> Outcome<'a> {
         } else if let Some(tally) = shortfall
             && campaign.results.goal.measure == Measure::Conversions
         {
-            let similar = counted
-                .iter()
-                .filter(|(it, _)| family(it) == family(campaign) && it.name != campaign.name);
-            let finding = Finding::new(Place::Question)
-                .name("campaign", campaign.name)
-                .rows(rows)
-                .behind(
-                    "peers_",
-                    similar.flat_map(|(_, rows)| rows.iter()).collect(),
-                );
-            findings.push(dearer(finding, others, tally));
+            dear.push((campaign, rows, others, tally));
         }
+    }
+    // Each finding cites the rows of all the other campaigns, so only those that can be shown are made.
+    let dearest = top(dear, SHOWN, |(.., tally)| tally.waste());
+    let mut findings = Vec::new();
+    for (campaign, rows, others, tally) in dearest {
+        let similar = counted
+            .iter()
+            .filter(|(it, _)| family(it) == family(campaign) && it.name != campaign.name);
+        let finding = Finding::new(Place::Question)
+            .name("campaign", campaign.name)
+            .rows(rows)
+            .behind(
+                "peers_",
+                similar.flat_map(|(_, rows)| rows.iter()).collect(),
+            );
+        findings.push(dearer(finding, others, tally));
     }
     findings.extend(barren(&fruitless));
     Ok(top(findings, SHOWN, |finding| finding.stake))

@@ -171,8 +171,10 @@ impl<'a> Definer<'_, 'a> {
         let is_own = split(name).0.is_empty();
         let subject = if is_own { self.finding.subject() } else { "" };
         let alike = known.entry((part.id, rows.len())).or_default();
-        let is_it =
-            |it: &&KnownSet| it.for_sums == for_sums && it.subject == subject && it.rows == *rows;
+        // They are of one size, and `is_subset` compares 64 rows at a time where `==` takes each alone.
+        let is_it = |it: &&KnownSet| {
+            it.for_sums == for_sums && it.subject == subject && it.rows.is_subset(rows)
+        };
         if let Some(known) = alike.iter().find(is_it) {
             return (known.number, known.is_exact);
         }

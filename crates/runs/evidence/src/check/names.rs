@@ -13,7 +13,7 @@ use crate::normal::{
     tail,
 };
 use crate::query::{Predicate, Scalar, TextIndex};
-use crate::{Column, Message, TimeUnit, Vocabulary};
+use crate::{Column, Message, TimeUnit, Vocabulary, WORKINGS};
 
 /// Longer values are not looked for in a sentence.
 const MAX_NAME_BYTES: usize = 300;
@@ -43,7 +43,11 @@ pub(super) fn of(values: &Values) -> Vec<String> {
                 .map(|mention| mention.text.as_str()),
         );
         if let &[row] = selection.rows.as_slice() {
-            names.extend(query.indexes().map(|index| index.texts.get(row as usize)));
+            // An analysis's workings name nothing, and can run to megabytes.
+            let workings = query.table.texts(WORKINGS).map(std::ptr::from_ref);
+            let columns = query.indexes().map(|index| index.texts);
+            let labels = columns.filter(|&texts| Some(std::ptr::from_ref(texts)) != workings);
+            names.extend(labels.map(|texts| texts.get(row as usize)));
         }
     }
     names.sort_unstable();

@@ -66,13 +66,8 @@ impl Key<'_> {
                 count: by_code.count,
             };
         }
-        if texts.codes().is_none() {
-            return numbered(rows.len(), cells.map(|row| Some(texts.get(row))));
-        }
-        Ids {
-            ids: cells.map(|row| texts.code(row)).collect(),
-            count: texts.values().len(),
-        }
+        let (ids, count) = texts.codes_of(rows);
+        Ids { ids, count }
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
+use roaring::RoaringBitmap;
 use rust_decimal::Decimal;
 
 use super::{Place, Query, Selection, TextIndex, totals};
@@ -11,7 +12,7 @@ use crate::amount::{Cell, Reading};
 use crate::bilingual::message;
 use crate::limits::SAMPLE_ROWS;
 use crate::normal::excerpt;
-use crate::{Aggregate, Column, Currency, Kind, Message, UNKNOWN, currency};
+use crate::{Aggregate, Column, Currency, Kind, Message, Numbers, UNKNOWN, currency};
 
 #[derive(Clone)]
 pub(crate) struct Measured {
@@ -119,27 +120,23 @@ pub(super) fn measure(
     Ok(measured)
 }
 
+/// How many of the rows have a value, or how many different values they have.
 fn count(column: &Column, rows: &[u32], distinct: bool) -> usize {
-    fn tally<T: std::hash::Hash + Eq>(values: impl Iterator<Item = T>, distinct: bool) -> usize {
-        if distinct {
-            values.collect::<HashSet<_>>().len()
-        } else {
-            values.count()
+    if let Some(texts) = column.texts() {
+        let is_filled = |row: &u32| !texts.get(*row as usize).is_empty();
+        let filled = rows.iter().copied().filter(is_filled);
+        if !distinct {
+            return filled.count();
         }
+        let (codes, _) = texts.codes_of(&filled.collect::<Vec<_>>());
+        return RoaringBitmap::from_iter(codes).len() as usize;
     }
-    let rows = rows.iter().map(|&row| row as usize);
-    match (column.texts(), column.numbers()) {
-        (Some(texts), _) => tally(
-            rows.map(|row| texts.get(row))
-                .filter(|text| !text.is_empty()),
-            distinct,
-        ),
-        (_, Some(numbers)) => tally(
-            rows.filter_map(|row| numbers.units().get(row))
-                .filter(|&&unit| unit != UNKNOWN),
-            distinct,
-        ),
-        _ => 0,
+    let units = column.numbers().map_or(&[][..], Numbers::units);
+    let known = rows.iter().filter_map(|&row| units.get(row as usize));
+    let known = known.filter(|&&unit| unit != UNKNOWN);
+    match distinct {
+        true => known.collect::<HashSet<_>>().len(),
+        false => known.count(),
     }
 }
 

@@ -90,6 +90,36 @@ impl Texts {
         (0..self.arena.ends.len()).map(|index| self.arena.get(index))
     }
 
+    /// A code for the value in each of these rows, equal where the values are, and a number that all codes are below.
+    pub(crate) fn codes_of(&self, rows: &[u32]) -> (Vec<u32>, usize) {
+        if self.codes.is_some() {
+            let codes = rows.iter().map(|&row| self.code(row as usize));
+            return (codes.collect(), self.values().len());
+        }
+        // The table holds codes and no text, which keeps it small enough for the processor's cache.
+        let hasher = RandomState::default();
+        let mut known = HashTable::<u32>::with_capacity(rows.len());
+        let mut first_rows: Vec<u32> = Vec::new();
+        let code = |&row: &u32| {
+            let value = self.get(row as usize);
+            let value_of = |code: &u32| {
+                let row = first_rows.get(*code as usize);
+                row.map_or("", |&row| self.get(row as usize))
+            };
+            let entry = known.entry(
+                hasher.hash_one(value),
+                |code| value_of(code) == value,
+                |code| hasher.hash_one(value_of(code)),
+            );
+            let next = first_rows.len() as u32;
+            let code = *entry.or_insert(next).get();
+            first_rows.extend((code == next).then_some(row));
+            code
+        };
+        let codes = rows.iter().map(code).collect();
+        (codes, first_rows.len())
+    }
+
     /// Rewrites each distinct value once. Values that become the same share a code.
     pub fn map_values(&self, mut rewrite: impl FnMut(&str) -> String) -> Self {
         let mut builder = TextBuilder::coded();
