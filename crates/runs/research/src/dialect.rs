@@ -9,22 +9,29 @@ use itertools::Itertools;
 const STANDARD: &str = "MSA";
 const DIALECTS: [&str; 3] = ["Gulf", "Egyptian", "other"];
 const UNDETERMINED: &str = "undetermined";
-/// A marker's vote, which the varieties that use it share evenly.
-const VOTE: usize = 6;
-/// A long article in Standard Arabic may quote a word of speech for each so many standard markers.
-const STANDARD_TO_SPOKEN: usize = 5;
+/// A marker's vote, which the varieties that use it share evenly. A hint has half.
+const VOTE: usize = 12;
+/// The points that make a text Standard Arabic. Each standard marker gives one, and formal prose gives them all.
+const STANDARD_POINTS: usize = 2;
+/// What a word of speech and a hint cost of those points. A long article may quote a few.
+const SPOKEN_COST: usize = 5;
+const HINT_COST: usize = 2;
 /// Fewer words, as in a search, read the same in every variety.
 const FEWEST_PLAIN_WORDS: usize = 8;
 const ARTICLES: [&str; 5] = ["ال", "وال", "بال", "فال", "لل"];
 
-/// The tags of the varieties that use a marker.
-type Varieties = Vec<&'static str>;
+struct Marker {
+    /// The tags of the varieties that use it.
+    varieties: Vec<&'static str>,
+    /// Whether Standard Arabic has the same word or form in another sense.
+    is_hint: bool,
+}
 
 #[derive(Default)]
 struct Markers {
-    words: HashMap<String, Varieties>,
+    words: HashMap<String, Marker>,
     /// What a word starts and ends with.
-    patterns: Vec<(String, String, Varieties)>,
+    patterns: Vec<(String, String, Marker)>,
 }
 
 static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
@@ -33,15 +40,18 @@ static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
         .lines()
         .filter(|line| !line.starts_with('#'));
     for (tags, list) in lines.filter_map(|line| line.split_once(':')) {
-        for marker in fold(list).split_whitespace() {
-            let varieties = tags.split(' ').collect();
-            match marker.split_once('*') {
+        for word in fold(list).split_whitespace() {
+            let marker = Marker {
+                varieties: tags.trim_start_matches('?').split(' ').collect(),
+                is_hint: tags.starts_with('?'),
+            };
+            match word.split_once('*') {
                 Some((start, end)) => {
                     markers
                         .patterns
-                        .push((start.to_owned(), end.to_owned(), varieties))
+                        .push((start.to_owned(), end.to_owned(), marker))
                 }
-                None => drop(markers.words.insert(marker.to_owned(), varieties)),
+                None => drop(markers.words.insert(word.to_owned(), marker)),
             }
         }
     }
@@ -49,19 +59,14 @@ static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
 });
 
 impl Markers {
-    fn find(&self, word: &str) -> Option<&Varieties> {
-        let fits = |(start, end, _): &&(String, String, Varieties)| {
+    fn find(&self, word: &str) -> Option<&Marker> {
+        let fits = |(start, end, _): &&(String, String, Marker)| {
             let middle = word
                 .strip_prefix(start.as_str())
                 .and_then(|rest| rest.strip_suffix(end.as_str()));
             middle.is_some_and(|middle| middle.chars().count() >= 2)
         };
-        let by_pattern = || {
-            self.patterns
-                .iter()
-                .find(fits)
-                .map(|(.., varieties)| varieties)
-        };
+        let by_pattern = || self.patterns.iter().find(fits).map(|(.., marker)| marker);
         self.words.get(word).or_else(by_pattern)
     }
 }
@@ -78,22 +83,22 @@ pub fn tag(text: &str) -> &'static str {
     let found = words.iter().unique().filter_map(marker).collect_vec();
     let standard = found
         .iter()
-        .filter(|varieties| varieties.contains(&STANDARD))
+        .filter(|it| it.varieties.contains(&STANDARD))
         .count();
-    let spoken = found.len() - standard;
-    let is_standard = match (standard, spoken) {
-        (0, 0) => !is_chat(text) && is_formal(&words),
-        (1, 0) => !is_chat(text),
-        _ => standard > STANDARD_TO_SPOKEN * spoken,
-    };
-    if is_standard {
+    let hints = found.iter().filter(|it| it.is_hint).count();
+    let spoken = found.len() - standard - hints;
+    let points = standard + usize::from(is_formal(&words)) * STANDARD_POINTS;
+    let costs = spoken * SPOKEN_COST + hints * HINT_COST + usize::from(is_chat(text));
+    if points >= costs + STANDARD_POINTS {
         return STANDARD;
     }
+    if spoken == 0 && points > 0 {
+        return UNDETERMINED;
+    }
     let votes = |dialect: &'static str| {
-        let own = found
-            .iter()
-            .filter(|varieties| varieties.contains(&dialect));
-        own.map(|varieties| VOTE / varieties.len()).sum::<usize>()
+        let own = found.iter().filter(|it| it.varieties.contains(&dialect));
+        let vote = |it: &&Marker| VOTE / it.varieties.len() / if it.is_hint { 2 } else { 1 };
+        own.map(vote).sum::<usize>()
     };
     let mut dialects = DIALECTS.map(|dialect| (votes(dialect), dialect));
     dialects.sort_unstable();
@@ -138,6 +143,11 @@ mod tests {
             ),
             ("مبيشتغلش التكييف", "Egyptian"),
             ("تصليح مكيفات الرياض", "undetermined"),
+            (
+                "يتم تركيب المكيفات بتقنية حديثة مع الضمان، ونقدم أفضل الخدمات في الرياض",
+                "MSA",
+            ),
+            ("عم نعمل شي حلو", "other"),
             ("ابغى ده", "undetermined"),
             ("هذه الخدمة التي مش موجودة", "undetermined"),
         ] {
