@@ -56,7 +56,7 @@ impl Lang {
         let latin_words = text
             .split(|character: char| !character.is_ascii_alphabetic())
             .filter(|word| !word.is_empty());
-        let han = count(Script::Han);
+        let han = count(Script::Han) - han_in_names(text);
         if han > latin_words.count() && han > 2 * count(Script::Kana) {
             Self::Zh
         } else {
@@ -76,6 +76,25 @@ impl Lang {
     pub fn code(self) -> &'static str {
         self.pick("en", "zh")
     }
+}
+
+/// How many Han characters stand where an English sentence has a name, as in "Launch in 世田谷区 and 目黒区".
+fn han_in_names(text: &str) -> usize {
+    const LEADS: &str = "in for and or to of from around near across except target targeting";
+    let han = |word: &str| {
+        let scripts = word.chars().filter_map(Script::of);
+        scripts.filter(|script| *script == Script::Han).count()
+    };
+    let (mut total, mut is_named) = (0, false);
+    for (position, word) in text.split_whitespace().enumerate() {
+        match han(word) {
+            0 => is_named = LEADS.split(' ').any(|lead| lead == word),
+            _ if position == 0 => return 0,
+            count if is_named => total += count,
+            _ => {}
+        }
+    }
+    total
 }
 
 impl FromStr for Lang {
@@ -133,6 +152,8 @@ mod tests {
     fn the_sentence_decides_the_language_not_a_name_in_it() {
         assert_eq!(Lang::of("审计 Acme Cloud 账户"), Lang::Zh);
         assert_eq!(Lang::of("Use 都督府 to audit this account"), Lang::En);
+        assert_eq!(Lang::of("Launch in 世田谷区, 目黒区 and 品川区"), Lang::En);
+        assert_eq!(Lang::of("把 how to 加为否定关键字"), Lang::Zh);
         assert_eq!(Lang::of("アカウントを監査してください"), Lang::En);
     }
 }

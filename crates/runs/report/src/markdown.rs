@@ -40,6 +40,9 @@ impl Report<'_> {
                 .iter()
                 .map(|warning| format!("> {}", escape(warning))),
         );
+        // First, so that a reader who is shown only the start of a long report still sees it.
+        let cautions = self.cautions.iter().map(|caution| escape(caution));
+        document.list(Headings::new(lang).cautions, cautions);
         for section in outline::sections(self.items) {
             document
                 .paragraphs
@@ -69,17 +72,12 @@ impl Report<'_> {
             )
         });
         let Headings {
-            cautions,
             not_checked,
             skipped,
             sources,
             workings,
             ..
         } = Headings::new(lang);
-        document.list(
-            cautions,
-            self.cautions.iter().map(|caution| escape(caution)),
-        );
         document.list(not_checked, gaps);
         document.list(skipped, self.skipped.iter().map(|skipped| escape(skipped)));
         document.list(sources, cited);

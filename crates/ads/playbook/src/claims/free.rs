@@ -26,7 +26,7 @@ struct Gift {
 /// What the client gives away, and what it says costs money without giving an amount.
 pub struct FreeList {
     gifts: Vec<Gift>,
-    charged: Vec<Clause>,
+    pub charged: Vec<Clause>,
 }
 
 /// What the client's material says against a line that calls something free.

@@ -3,7 +3,9 @@
 //! A price, a "free" or a word on tax that the material contradicts sends the draft back. Whatever else it does not say
 //! is listed for a person, since code cannot tell a false claim from one in other words.
 
+mod doubts;
 mod free;
+mod included;
 mod money;
 mod priced;
 mod prices;
@@ -22,13 +24,16 @@ use itertools::Itertools;
 
 use crate::material::Material;
 use crate::places::{Area, Targeting, names_of};
+use doubts::{Doubt, Doubts};
 use free::{FreeList, Objection};
-pub(crate) use money::prices as prices_in;
+use included::Inclusions;
+pub(crate) use money::amounts;
 use priced::priced;
 use prices::{PriceList, Tie};
 pub(crate) use reading::Clause;
 use reading::{Claim, FREE, clauses};
-pub(crate) use terms::has_form_of;
+pub(crate) use terms::{Term, has_form_of};
+pub(crate) use words::period_in;
 
 /// What the comparison found.
 #[derive(Debug, Default)]
@@ -57,17 +62,19 @@ pub fn check(run: &Run, changes: &[Change]) -> Findings {
         return findings;
     }
     let said = Said::of(run);
+    let mut doubts = Doubts::default();
     for change in written {
         let context = context(change, changes);
         for line in lines(change) {
             said.check_prices(line, &context, &mut findings);
             said.check_gifts(line, &mut findings);
-            findings.to_confirm.extend(said.doubt(line));
+            doubts.add(line, clauses(line).iter().map(|it| said.unsupported(it)));
         }
         if let Change::AddAd(ad) = change {
             said.check_gifts(&ad.paths.join(" ").replace(['-', '_'], " "), &mut findings);
         }
     }
+    findings.to_confirm.extend(doubts.entries(run.lang));
     Findings {
         faults: findings.faults.into_iter().unique().collect(),
         to_confirm: findings.to_confirm.into_iter().unique().collect(),
@@ -110,6 +117,7 @@ struct Said<'a> {
     clauses: Vec<Clause>,
     prices: PriceList,
     free: FreeList,
+    included: Inclusions,
     /// The names of the places that the launch targets, which an ad may use.
     places: Clause,
 }
@@ -124,12 +132,13 @@ impl<'a> Said<'a> {
             Advertiser::of(run).currency.clone(),
         ];
         let currencies = currencies.into_iter().flatten().collect();
-        let offer = material.listed(|project| &project.sells).join(" / ");
+        let products = material.listed(|project| &project.sells).map(Clause::read);
         let areas = Targeting::of(run).unwrap_or_default().areas;
         Self {
             run,
-            prices: PriceList::new(&lines, Clause::read(&offer), currencies),
+            prices: PriceList::new(&lines, products.collect(), currencies),
             free: FreeList::new(&lines),
+            included: Inclusions::new(&lines),
             clauses: lines.into_iter().flatten().collect(),
             places: Clause::read(
                 &areas
@@ -193,7 +202,14 @@ impl<'a> Said<'a> {
     }
 
     fn check_gifts(&self, line: &str, findings: &mut Findings) {
-        for objection in self.free.objections(&clauses(line), &self.prices) {
+        let clauses = clauses(line);
+        let apart = self
+            .included
+            .objections(&clauses, &self.prices, &self.free.charged);
+        findings
+            .faults
+            .extend(apart.into_iter().map(|said| self.contradicts(line, said)));
+        for objection in self.free.objections(&clauses, &self.prices) {
             match objection {
                 Objection::Charged(said) => findings.faults.push(self.contradicts(line, said)),
                 Objection::Conditional(said) => findings.to_confirm.push(say!(
@@ -213,25 +229,8 @@ impl<'a> Said<'a> {
         )
     }
 
-    /// Asks a person about a line that says more than the material does.
-    fn doubt(&self, line: &str) -> Option<String> {
-        let unsupported = clauses(line)
-            .iter()
-            .flat_map(|clause| self.unsupported(clause))
-            .unique()
-            .collect_vec();
-        (!unsupported.is_empty()).then(|| {
-            say!(
-                self.run.lang,
-                "The claim “{line}” goes beyond the client's material, which does not support “{}”.",
-                "宣称“{line}”超出了客户资料，资料不支持“{}”。",
-                unsupported.join("”, “")
-            )
-        })
-    }
-
     /// The claims, numbers and words of a clause that the client does not say so.
-    fn unsupported(&self, clause: &Clause) -> Vec<String> {
+    fn unsupported(&self, clause: &Clause) -> Doubt {
         let usable = || {
             self.clauses
                 .iter()
@@ -261,10 +260,12 @@ impl<'a> Said<'a> {
             .filter(|term| !self.places.has(term) && !usable().any(|said| said.has(term)));
         let claims = claims.map(|claim| claim.written.clone());
         let numbers = numbers.map(|(_, written)| written.clone());
-        claims
-            .chain(numbers)
-            .chain(terms.map(|term| term.written.clone()))
-            .collect()
+        let claimed = claims.chain(numbers).collect_vec();
+        let words = terms.map(|term| term.written.clone()).collect_vec();
+        Doubt {
+            is_claim: !claimed.is_empty() || words.len() * 2 > clause.subject().count(),
+            words: [claimed, words].concat(),
+        }
     }
 }
 

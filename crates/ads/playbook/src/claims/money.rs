@@ -41,6 +41,8 @@ pub struct Price {
     pub codes: Vec<&'static str>,
     /// Whether a currency, or a word such as "only", shows it to be a price.
     pub is_marked: bool,
+    /// Whether the price is said to be less than this, as in "under £80".
+    pub is_below: bool,
 }
 
 impl Price {
@@ -80,9 +82,19 @@ fn named(text: &str, end: fn(&Currency) -> &Regex) -> Option<(usize, Vec<&'stati
     found.max_by_key(|(length, _)| *length)
 }
 
-/// For each number of a text, the price that it is or may be.
-pub fn prices(typed: &TypedText) -> Vec<Option<Price>> {
-    let mut prices: Vec<Option<Price>> = Vec::new();
+/// A number in its text.
+pub struct Amount<'a> {
+    pub number: &'a TypedNumber,
+    /// The folded words from the last number up to it, and from it up to the next.
+    pub before: String,
+    pub after: String,
+    /// The price that it is or may be.
+    pub price: Option<Price>,
+}
+
+/// Each number of a text.
+pub fn amounts(typed: &TypedText) -> Vec<Amount<'_>> {
+    let mut amounts: Vec<Amount> = Vec::new();
     for (at, number) in typed.numbers.iter().enumerate().rev() {
         let last = at.checked_sub(1).and_then(|at| typed.numbers.get(at));
         let next = typed.numbers.get(at + 1);
@@ -96,7 +108,7 @@ pub fn prices(typed: &TypedText) -> Vec<Option<Price>> {
         let mut codes = currency_of(number, &before, &after, last.is_some());
         if codes.is_empty()
             && WORDS.range.is_match(&after)
-            && let Some(Some(high)) = prices.last()
+            && let Some(high) = amounts.last().and_then(|it| it.price.as_ref())
         {
             codes.clone_from(&high.codes);
         }
@@ -104,14 +116,21 @@ pub fn prices(typed: &TypedText) -> Vec<Option<Price>> {
             && number.value() <= MAX_BARE_PRICE.into()
             && !number.value().is_zero();
         let is_price = number.is_plain() && (is_bare || !codes.is_empty());
-        prices.push(is_price.then(|| Price {
+        let price = is_price.then(|| Price {
             number: number.clone(),
             is_marked: !codes.is_empty() || WORDS.before_price.is_match(&before),
+            is_below: WORDS.before_bound.is_match(&before) || WORDS.after_bound.is_match(&after),
             codes,
-        }));
+        });
+        amounts.push(Amount {
+            number,
+            before,
+            after,
+            price,
+        });
     }
-    prices.reverse();
-    prices
+    amounts.reverse();
+    amounts
 }
 
 /// `before` and `after` reach to the neighbouring numbers.

@@ -52,14 +52,14 @@ pub struct PriceList {
     /// What the client says of tax apart from any price.
     on_tax: Vec<(Tax, String)>,
     /// What the client sells. Its words tell no two prices apart.
-    offer: Clause,
+    products: Vec<Clause>,
     /// The codes of the market's currency and the account's.
     local: Vec<String>,
 }
 
 impl PriceList {
     /// Reads the client's lines in their order. A price on a line of its own belongs to the line and the heading above.
-    pub fn new(lines: &[Vec<Clause>], offer: Clause, local: Vec<String>) -> Self {
+    pub fn new(lines: &[Vec<Clause>], products: Vec<Clause>, local: Vec<String>) -> Self {
         let mut entries = Vec::new();
         let mut on_tax = Vec::new();
         let mut heading: &[Clause] = &[];
@@ -103,7 +103,7 @@ impl PriceList {
         Self {
             entries,
             on_tax,
-            offer,
+            products,
             local,
         }
     }
@@ -166,7 +166,9 @@ impl PriceList {
                 }
             }
         };
-        if let Some(said) = self.other_terms(stated, if meant.is_empty() { &own } else { &meant }) {
+        let entries = if meant.is_empty() { &own } else { &meant };
+        let against = self.other_terms(stated, entries);
+        if let Some(said) = against.or_else(|| other_bounds(stated, entries, &others)) {
             return Tie::Contradicted(said);
         }
         match meant.first() {
@@ -277,7 +279,7 @@ impl PriceList {
 
     /// Whether the words for what the client sells hold a term.
     pub fn offers(&self, term: &Term) -> bool {
-        self.offer.has(term)
+        self.products.iter().any(|product| product.has(term))
     }
 
     /// Whether a text has most of an entry's name, or a word that only this entry has.
@@ -298,7 +300,14 @@ impl PriceList {
             let mut akin = others.iter().filter(|it| it.name.has_all(text.name()));
             akin.all(|other| other.priced.price.number.value() > stated.price.number.value())
         };
+        // "Tuning" is short for "piano tuning", if nothing else that the client sells is a tuning.
+        let is_shortened = || {
+            let fits = |name: &Clause| name.has_all(text.subject());
+            let mut products = self.products.iter().filter(|product| fits(product));
+            fits(name) && !others.iter().any(|it| fits(&it.name)) && products.nth(1).is_none()
+        };
         text.has_most(name.name())
+            || is_shortened()
             || name.subject().filter(is_telling).any(|term| text.has(term))
             || stated.is_from && name.has_all(text.name()) && is_cheapest()
     }
@@ -359,6 +368,24 @@ impl Entry {
     fn tax(&self) -> Option<(Tax, &str)> {
         Some((self.priced.tax?, &self.text))
     }
+}
+
+/// Where the client's prices belie "under £79", or one price for every size and kind.
+fn other_bounds<'a>(stated: &Priced, own: &[&'a Entry], others: &[&'a Entry]) -> Option<&'a str> {
+    let first = own.first()?;
+    if stated.price.is_below && own.iter().all(|it| !it.priced.price.is_below) {
+        return Some(&first.text);
+    }
+    if !stated.lead.says_flat() || stated.is_from || own.iter().any(|it| it.nearby.says_flat()) {
+        return None;
+    }
+    if own.iter().all(|it| it.priced.is_from) {
+        return Some(&first.text);
+    }
+    let named = &stated.lead;
+    let is_general = own.iter().all(|it| !named.has_all(it.name.name()));
+    let other = others.iter().find(|it| it.name.has_all(named.name()))?;
+    is_general.then_some(&other.text)
 }
 
 /// "Per carpet" is not "per square metre", nor "10 seats" "5 seats".

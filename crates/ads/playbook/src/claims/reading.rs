@@ -8,13 +8,14 @@ use dudufu_text::{Script, fold, words};
 use itertools::Itertools;
 use regex::Regex;
 
-use super::money::{self, Price};
+use super::money::{self, Amount, Price};
 use super::terms::{Term, root};
 use super::words::WORDS;
 
 pub const FREE: &str = "free";
 const NO_EXTRAS: &str = "no_extras";
 const CHARGED: &str = "charged";
+const FLAT: &str = "flat";
 const STARTING: &str = "starting";
 const ABBREVIATIONS: [&str; 10] = [
     "ex", "excl", "exkl", "inc", "incl", "inkl", "zzgl", "gesetzl", "no", "nr",
@@ -170,7 +171,7 @@ impl Clause {
 
     /// `rest` is the text without its claims, so the 24 of "24 hours" is not in it.
     fn read_numbers(&mut self, typed: &TypedText, rest: &str) {
-        for (number, price) in typed.numbers.iter().zip(money::prices(typed)) {
+        for Amount { number, price, .. } in money::amounts(typed) {
             let written = typed.text.get(number.span()).unwrap_or_default().to_owned();
             match price {
                 Some(price) if price.has_currency() && number.value().is_zero() => {
@@ -299,6 +300,11 @@ impl Clause {
     /// Whether its price is only the least, as in "from £40".
     pub fn says_from(&self) -> bool {
         self.says(STARTING)
+    }
+
+    /// Whether its price is said to be the same for every size and kind.
+    pub fn says_flat(&self) -> bool {
+        self.says(FLAT)
     }
 
     pub fn tax(&self) -> Option<Tax> {

@@ -321,3 +321,56 @@ fn a_page_may_say_it_in_a_heading_or_a_neighbouring_clause() {
         ],
     );
 }
+
+#[test]
+fn what_has_a_price_of_its_own_is_not_included() {
+    let page = "Tank wash 299 SAR, draining included\nTank disinfection 50 SAR\nDraining 40 SAR\nParts are not included\n\
+                غسيل خزان 299 ريال شامل الضريبة\nتعقيم 50 ريال\n調律 13,200円\n防音材 1,100円";
+    assert_verdicts(
+        page,
+        &[
+            ("Tank wash 299 SAR, tank disinfection included.", "fault"),
+            ("Tank Wash Including Disinfection", "fault"),
+            ("Tank Wash, Parts Included", "fault"),
+            ("Tank wash 299 SAR, draining included.", "passes"),
+            ("غسيل خزان 299 ريال شامل الضريبة والتعقيم", "fault"),
+            ("غسيل خزان 299 ريال شامل الضريبة", "passes"),
+            ("調律は防音材込みで13,200円", "fault"),
+        ],
+    );
+}
+
+#[test]
+fn a_price_is_neither_under_itself_nor_flat_if_it_varies() {
+    let page = "Boiler flush £79\nGutter repair from £60\nLock change £50 flat rate\n\
+                アップライト調律 13,200円\nグランド調律 17,600円\nピアノ運送 22,000円";
+    assert_verdicts(
+        page,
+        &[
+            ("Boiler Flush Under £79", "fault"),
+            ("グランド調律17,600円未満", "fault"),
+            ("調律 一律13,200円", "fault"),
+            ("Gutter Repair £60 Flat Rate", "fault"),
+            ("Lock Change £50 Flat Rate", "passes"),
+            ("運送22,000円", "passes"),
+        ],
+    );
+}
+
+#[test]
+fn a_claim_is_listed_once_and_stray_words_together() {
+    let mut doubts = Doubts::default();
+    for (line, word, is_claim) in [
+        ("Gentle Sofa Wash", "gentle", false),
+        ("Same-Day Wash", "same-day", true),
+        ("Book Same-Day", "same-day", true),
+        ("Thorough Rug Wash", "thorough", false),
+    ] {
+        let words = vec![word.to_owned()];
+        doubts.add(line, [Doubt { words, is_claim }].into_iter());
+    }
+    let entries = doubts.entries(dudufu_text::Lang::En);
+    assert_eq!(entries.len(), 2);
+    assert!(entries[0].contains("“Same-Day Wash”, “Book Same-Day”"));
+    assert!(entries[1].contains("(gentle); “Thorough Rug Wash” (thorough)"));
+}

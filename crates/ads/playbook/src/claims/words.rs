@@ -1,7 +1,9 @@
 //! `words.toml`, compiled.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
+use dudufu_evidence::Decimal;
 use dudufu_text::Script;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -31,6 +33,13 @@ pub struct Words {
     pub attaching: Regex,
     #[serde(deserialize_with = "as_written")]
     pub joining: Regex,
+    #[serde(deserialize_with = "as_written")]
+    pub before_bound: Regex,
+    #[serde(deserialize_with = "as_written")]
+    pub after_bound: Regex,
+    pub including: Pattern,
+    pub included: Pattern,
+    pub tax: Pattern,
     pub spending: Pattern,
     pub everything: Pattern,
     pub each: Pattern,
@@ -55,6 +64,8 @@ pub struct ClaimWords {
     pub thing: bool,
     #[serde(default)]
     pub unit: bool,
+    /// How long the unit is, if it is a day or more.
+    pub days: Option<Decimal>,
     /// It needs no support of its own.
     #[serde(default)]
     pub neutral: bool,
@@ -68,6 +79,23 @@ impl Pattern {
     pub fn is_match(&self, folded: &str) -> bool {
         self.0.is_match(folded)
     }
+
+    /// Where it first matches, less what a capturing group holds at its start.
+    pub fn find(&self, folded: &str) -> Option<Range<usize>> {
+        let found = self.0.captures(folded)?;
+        let whole = found.get(0)?.range();
+        let kept = found.iter().skip(1).flatten().next();
+        Some(kept.map_or(whole.start, |kept| kept.end())..whole.end)
+    }
+}
+
+/// The first period that a folded text names, such as "per week": where it starts, and its days.
+pub fn period_in(folded: &str) -> Option<(usize, Decimal)> {
+    let periods = WORDS.claims.values().filter_map(|words| {
+        let days = words.days?;
+        Some((words.matches(folded).next()?.get(0)?.start(), days))
+    });
+    periods.min()
 }
 
 impl ClaimWords {

@@ -12,19 +12,50 @@ use super::propose::FEWEST_ASSETS;
 use super::{ad_languages, language_name};
 use crate::claims;
 use crate::material::Material;
-use crate::places::{Area, Gazetteer, Targeting, beyond_service_area, whole_region};
+use crate::places::{Area, Gazetteer, Surroundings, Targeting, beyond_service_area, whole_region};
 
 pub fn cautions(run: &Run, changes: &[Change]) -> Vec<String> {
     let campaigns = created(changes).collect_vec();
-    let mut cautions = Vec::new();
+    // What an ad says comes first, since it is what a reader can least tell from the plan.
+    let mut cautions = claims::check(run, changes).to_confirm;
     if !campaigns.is_empty() {
+        cautions.extend(other_places(run, &campaigns));
         cautions.extend(unserved_languages(run, &campaigns));
         cautions.extend(coverage(run, &campaigns));
         cautions.extend(campaigns.iter().flat_map(|new| weaknesses(run, new)));
         cautions.extend(unknown_pages(run, &campaigns));
+        cautions.extend(hours(run, &campaigns));
     }
-    cautions.extend(claims::check(run, changes).to_confirm);
     cautions
+}
+
+/// The keywords and lines that name a place where the launch does not run. A hotel's may rightly do so.
+fn other_places(run: &Run, campaigns: &[New]) -> Option<String> {
+    let surroundings = Surroundings::of(run);
+    let keywords = campaigns.iter().flat_map(|new| new.keywords());
+    let ads = campaigns.iter().flat_map(|new| new.ads());
+    let lines = ads.flat_map(|ad| ad.headlines.iter().chain(&ad.descriptions));
+    let texts = keywords.map(|keyword| &keyword.text).chain(lines).unique();
+    let away = texts.filter(|text| !surroundings.others_in(text).is_empty());
+    let away = { away }.join("”, “");
+    (!away.is_empty()).then(|| {
+        say!(
+            run.lang,
+            "These name a place where the launch does not run: “{away}”.",
+            "以下内容提到了投放范围之外的地点：“{away}”。"
+        )
+    })
+}
+
+fn hours(run: &Run, campaigns: &[New]) -> Option<String> {
+    let has_hours = campaigns.iter().any(|new| new.campaign.schedule.is_some());
+    has_hours.then(|| {
+        say!(
+            run.lang,
+            "The hours are in the account's time zone. Check that it is the market's.",
+            "投放时段按账户时区计算，请确认其与目标市场一致。"
+        )
+    })
 }
 
 fn unserved_languages(run: &Run, campaigns: &[New]) -> Vec<String> {
@@ -73,7 +104,7 @@ fn coverage(run: &Run, campaigns: &[New]) -> Vec<String> {
         .filter_map(Area::place)
         .filter_map(|place| beyond_service_area(run, place));
     let regions = targeted.iter().filter_map(|area| match area {
-        Area::Place(place) => whole_region(run, &gazetteer, place),
+        Area::Place(place) => whole_region(run, place),
         Area::Radius(..) => None,
     });
     missed.chain(wide).chain(regions).unique().collect()
@@ -106,13 +137,6 @@ fn weaknesses(run: &Run, new: &New) -> Vec<String> {
             lang,
             "“{name}” has one sitelink, and Google shows none until there are two.",
             "“{name}”只有一个附加链接，至少两个才会展示。"
-        ));
-    }
-    if new.campaign.schedule.is_some() {
-        cautions.push(say!(
-            lang,
-            "The hours of “{name}” are in the account's time zone. Check that it is the market's.",
-            "“{name}”的投放时段按账户时区计算，请确认其与目标市场一致。"
         ));
     }
     cautions

@@ -2,8 +2,13 @@
 
 use dudufu_evidence::Gap;
 use dudufu_text::{Lang, say};
+use itertools::Itertools;
 
+use super::naming::is_plain;
 use crate::light::gap;
+
+/// How many keywords or products a gap names.
+const LISTED: usize = 8;
 
 fn planner_export(lang: Lang, language: &str) -> String {
     say!(
@@ -97,4 +102,58 @@ pub fn no_place(lang: Lang) -> Gap {
             "已登录的账户、Google 的 geotargets 文件，或 `locations` 设置",
         ),
     }
+}
+
+/// The first few that have no number, which would need a source.
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let names = names
+        .filter(|name| is_plain(name))
+        .take(LISTED)
+        .join("”, “");
+    (!names.is_empty()).then(|| format!("“{names}”"))
+}
+
+pub fn unasked<'a>(lang: Lang, products: impl Iterator<Item = &'a str>) -> Option<Gap> {
+    let products = listed(products)?;
+    Some(gap(
+        &say!(
+            lang,
+            "Products that the task does not ask for, such as {products}",
+            "任务未要求的产品，如{products}"
+        ),
+        lang.pick(
+            "A task that names them too, or says “all products”",
+            "在任务中一并写明，或写“所有产品”",
+        ),
+    ))
+}
+
+pub fn no_product(lang: Lang, language: &str) -> Gap {
+    gap(
+        &say!(
+            lang,
+            "The {language} campaign, since no product in {language} is known to be the one asked for",
+            "{language}广告系列（无法确定哪个{language}产品是任务所指）"
+        ),
+        &say!(
+            lang,
+            "Its {language} name in `sells` and in the task, or a model",
+            "在 `sells` 和任务中写明其{language}名称，或使用模型"
+        ),
+    )
+}
+
+pub fn passed_over(lang: Lang, ideas: &[&str]) -> Option<Gap> {
+    let ideas = listed(ideas.iter().copied())?;
+    Some(gap(
+        &say!(
+            lang,
+            "Searches that may be for something else, such as {ideas}",
+            "可能另有所指的搜索，如{ideas}"
+        ),
+        lang.pick(
+            "A model, or an entry in `sells` for each that you sell",
+            "模型，或把确实销售的项目加入 `sells`",
+        ),
+    ))
 }

@@ -4,31 +4,19 @@ use std::sync::LazyLock;
 
 use dudufu_ads_model::trade::{MONTHLY_BUDGET, RunTargets, VOCABULARY};
 use dudufu_evidence::{Decimal, TypedText};
-use dudufu_text::{fold, say};
+use dudufu_text::say;
 use dudufu_workflow::Run;
 use regex::Regex;
 
 use super::budget::DAYS_IN_A_MONTH;
-use crate::claims::prices_in;
+use crate::claims::{amounts, period_in};
 
 /// What ends the words that belong to an amount.
 const STOPS: [char; 7] = [',', ';', '(', ')', '，', '；', '。'];
 
-/// Each period with its days, and how it is written before an amount and after one.
-static PERIODS: LazyLock<[(Decimal, Regex, Regex); 3]> = LazyLock::new(|| {
-    let period = |days, noun: &str, adjective: &str, han: &str| {
-        let before = format!("(?:{adjective}|per {noun}|[每一]个?[{han}]|[{han}]预算)");
-        let after = format!(
-            r"^(?:\S{{1,8}} ?)?(?:(?:/ ?|\b(?:per|a|each) ){noun}\b|{adjective}|[/每一]个?[{han}])"
-        );
-        (days, pattern(&before), pattern(&after))
-    };
-    [
-        period(Decimal::ONE, "day", "daily", "天日"),
-        period(7.into(), "(?:week|wk)", "weekly", "周"),
-        period(DAYS_IN_A_MONTH, "(?:month|mo)", "monthly", "月"),
-    ]
-});
+/// The most characters between an amount and its period, which is room for a currency.
+const MAX_CURRENCY_NAME: usize = 8;
+
 static BUDGET: LazyLock<Regex> = LazyLock::new(|| pattern(r"budget|\bspend|预算"));
 /// Words that make an amount the price of a product, or a target.
 static OTHER_AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
@@ -86,19 +74,23 @@ pub fn daily(run: &Run) -> Result<Option<Decimal>, String> {
 /// The amounts of a task that are called a budget, or are money for each day, week or month.
 fn stated(task: &str) -> Vec<Stated> {
     let typed = TypedText::read(task, &VOCABULARY);
-    let words = |span| fold(typed.text.get(span).unwrap_or_default());
     let mut budgets = Vec::new();
-    for (at, (number, price)) in typed.numbers.iter().zip(prices_in(&typed)).enumerate() {
-        let last = at.checked_sub(1).and_then(|at| typed.numbers.get(at));
-        let next = typed.numbers.get(at + 1);
-        let before = words(last.map_or(0, |it| it.span().end)..number.span().start);
-        let after = words(number.span().end..next.map_or(typed.text.len(), |it| it.span().start));
-        let before = before.rsplit(STOPS).next().unwrap_or_default().trim();
-        let after = after.split(STOPS).next().unwrap_or_default().trim();
-        let codes = price.map(|price| price.codes).unwrap_or_default();
-        let following = PERIODS.iter().find(|(_, _, it)| it.is_match(after));
-        let period = following.or_else(|| PERIODS.iter().find(|(_, it, _)| it.is_match(before)));
-        let is_per_period = following.is_some() && after.starts_with(['/', 'a', 'p']);
+    for amount in amounts(&typed) {
+        let number = amount.number;
+        let before = amount
+            .before
+            .rsplit(STOPS)
+            .next()
+            .unwrap_or_default()
+            .trim();
+        let after = amount.after.split(STOPS).next().unwrap_or_default().trim();
+        let codes = amount.price.map(|price| price.codes).unwrap_or_default();
+        let following = period_in(after).filter(|(start, _)| {
+            let between = after.get(..*start).unwrap_or_default().trim();
+            !between.contains(' ') && between.chars().count() <= MAX_CURRENCY_NAME
+        });
+        let period = following.or_else(|| period_in(before));
+        let is_per_period = following.is_some_and(|(start, _)| start == 0);
         let is_money = !codes.is_empty() || after.starts_with('/');
         let is_budget = if BUDGET.is_match(before) || BUDGET.is_match(after) {
             is_money || is_per_period || after.is_empty()
@@ -108,7 +100,7 @@ fn stated(task: &str) -> Vec<Stated> {
         if is_budget && number.is_plain() && !OTHER_AMOUNT.is_match(before) {
             budgets.push(Stated {
                 amount: number.value(),
-                days: period.map(|(days, ..)| *days),
+                days: period.map(|(_, days)| days),
                 codes,
             });
         }
@@ -132,6 +124,8 @@ mod tests {
             ("Launch in Riyadh, budget 3000 SAR", "3000 for ?"),
             ("Launch within 25 km of Riyadh on a small budget", ""),
             ("Launch our plumber, open 24 hours a day", ""),
+            ("Launch in Bonn, 40 € pro Tag", "40 for 1"),
+            ("Launch on a budget with 3 ads per day", ""),
             ("Launch van hire from €39/day", ""),
             ("Launch AC cleaning at 149 SAR", ""),
         ] {

@@ -62,6 +62,6 @@ fn place(run: &Run, areas: &[Area]) -> Option<String> {
 }
 
 /// Every item of a campaign repeats its name, and a number in it, even in words, would need a source in each.
-fn is_plain(text: &str) -> bool {
+pub fn is_plain(text: &str) -> bool {
     !text.contains(char::is_numeric) && TypedText::read(text, &VOCABULARY).numbers.is_empty()
 }

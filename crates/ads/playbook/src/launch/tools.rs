@@ -22,12 +22,13 @@ pub fn tools() -> Toolset {
 fn assemble_launch(call: &ToolCall, plan: Plan) -> Result<ToolOutput, ToolError> {
     let run = call.run();
     let material = Material::new(run);
-    let plan = if plan.campaigns.is_empty() {
+    let (plan, left_out) = if plan.campaigns.is_empty() {
         propose::plan(run, &material)
     } else {
-        plan
+        (plan, Vec::new())
     };
-    let draft = assemble::draft(run, &material, &plan).map_err(ToolError::Invalid)?;
+    let mut draft = assemble::draft(run, &material, &plan).map_err(ToolError::Invalid)?;
+    draft.not_checked.extend(left_out);
     let (problems, to_confirm) = review(run, &draft);
     let result = json!({"problems": problems, "to_confirm": to_confirm, "draft": draft});
     Ok(ToolOutput {

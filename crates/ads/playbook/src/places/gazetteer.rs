@@ -7,7 +7,7 @@ use dudufu_evidence::{Source, Table};
 use dudufu_workflow::Run;
 use itertools::Itertools;
 
-use super::tokens::key;
+use super::tokens::{key, other_names};
 
 /// The columns of Google's geotargets file that are read. The API's suggestions are stored under the same.
 pub const GEO_COLUMNS: [&str; 6] = [
@@ -35,6 +35,8 @@ const MINOR_TYPES: [&str; 8] = [
 const REGION_TYPES: [&str; 5] = ["Prefecture", "Province", "State", "Region", "Governorate"];
 /// People leave these out of "State of Bahia" and "Al Kharj".
 const PREFIXES: [&str; 2] = ["State of ", "Al "];
+/// And these out of "Shibuya City" and "Suwon-si".
+const SUFFIXES: [&str; 2] = [" City", "-si"];
 
 /// A place that Google can target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,13 +46,15 @@ pub struct Place {
     pub path: Vec<String>,
     /// The ISO code.
     pub country: String,
+    /// Google's type for it, if it holds several cities.
+    pub region_kind: Option<&'static str>,
 }
 
 struct Entry {
     place: Place,
     /// The `key` of its name.
     name: String,
-    /// The same without a prefix, or else without "City".
+    /// The same without a prefix, or else without a suffix.
     short_name: Option<String>,
     kind: String,
 }
@@ -128,13 +132,6 @@ impl Gazetteer {
             .find(|place| place.location == location)
     }
 
-    /// Google's type of a place, if it holds several cities.
-    pub fn region_kind(&self, place: &Place) -> Option<&str> {
-        let mut entries = self.entries.iter();
-        let entry = entries.find(|entry| entry.place.location == place.location)?;
-        REGION_TYPES.into_iter().find(|kind| *kind == entry.kind)
-    }
-
     /// The places within the countries, by the `key` of their names. "Shibuya City" is also under "Shibuya".
     pub fn by_name(&self) -> HashMap<&str, Vec<&Place>> {
         self.entries
@@ -150,7 +147,13 @@ impl Gazetteer {
     /// The places that a name may mean. Of a city and the region of the same name around it, that is the city.
     /// `within` names a place that holds it.
     pub fn find(&self, name: &str, within: Option<&str>) -> Vec<&Place> {
+        // Google has Mecca as Makkah. A longer name may say that it means a region, which another name would not.
+        let spellings = other_names(name).filter(|_| !name.contains(' '));
         let mut found = self.called(name);
+        if found.is_empty() {
+            let mut others = spellings.map(|spelling| self.called(spelling));
+            found = others.find(|it| !it.is_empty()).unwrap_or_default();
+        }
         found.retain(|entry| within.is_none_or(|within| entry.place.is_in(within)));
         narrow(&mut found, |entry| {
             !MINOR_TYPES.contains(&entry.kind.as_str())
@@ -218,13 +221,14 @@ fn entries(table: &Table, countries: &[&str]) -> Vec<Entry> {
         let short_name = PREFIXES
             .iter()
             .find_map(|prefix| name.strip_prefix(prefix))
-            .or_else(|| name.strip_suffix(" City"));
+            .or_else(|| SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)));
         Some(Entry {
             short_name: short_name.map(key),
             place: Place {
                 location: Location::from_id(id.parse().ok()?),
                 path: path.split(',').map(|part| part.trim().to_owned()).collect(),
                 country: country.to_owned(),
+                region_kind: REGION_TYPES.into_iter().find(|region| *region == kind),
             },
             name: key(name),
             kind: kind.to_owned(),

@@ -6,7 +6,7 @@ use dudufu_ads_model::change::{Centre, DistanceUnit, Location};
 use dudufu_evidence::Decimal;
 
 use super::cues::{Cue, Cues, looks_common};
-use super::tokens::{Kind, KnownPlace, Role, Token, tokens};
+use super::tokens::{Kind, KnownPlace, Role, Token, is_region_code, tokens};
 
 /// The most characters in a Chinese name that `words.toml` lacks.
 pub const MAX_UNSPACED_NAME: usize = 5;
@@ -138,6 +138,22 @@ impl<'a> Reader<'a> {
         self.cues.written(self.span(from, to)).trim()
     }
 
+    /// Whether a token may be the code of a region, as in "Austin, TX". "IN" and "OR" are so only after a comma.
+    fn is_code(&self, at: usize) -> bool {
+        let may_be = match self.kind(at) {
+            Some(Kind::Word) => true,
+            Some(Kind::Role(_)) => at > 0 && self.kind(at - 1) == Some(Kind::Comma),
+            _ => false,
+        };
+        may_be && is_region_code(self.written(at, at + 1))
+    }
+
+    /// Whether at most a comma parts a token from the last place.
+    fn follows_place(&self, at: usize) -> bool {
+        self.last_end
+            .is_some_and(|end| end == at || end + 1 == at && self.kind(end) == Some(Kind::Comma))
+    }
+
     /// The place that starts at a token, and the position after it.
     fn place(&self, at: usize) -> Option<(What, usize)> {
         match self.kind(at)? {
@@ -149,6 +165,9 @@ impl<'a> Reader<'a> {
                     }),
                     at + 1,
                 ));
+            }
+            _ if self.is_code(at) && self.follows_place(at) => {
+                return Some((What::Unknown, at + 1));
             }
             Kind::Role(Role::Reach) => return Some((What::NoCentre, at + 1)),
             Kind::Role(Role::Everywhere) => return Some((What::Everywhere, at + 1)),
@@ -192,7 +211,7 @@ impl<'a> Reader<'a> {
         if !is_named {
             return None;
         }
-        loop {
+        while at == first || !self.is_code(at) {
             if is_place(at) && !(at > first && is_place(at - 1))
                 || self.is_name(at) && (is_expected || !is_place(first))
             {
@@ -253,8 +272,7 @@ impl<'a> Reader<'a> {
     }
 
     fn note(&mut self, what: What, at: usize, end: usize) {
-        let follows_place = at > 0 && self.last_end == Some(at - 1);
-        let follows_and = follows_place && self.is(at - 1, Role::And);
+        let follows_and = at > 0 && self.last_end == Some(at - 1) && self.is(at - 1, Role::And);
         // "Within 20 km of Riyadh and Jeddah" is two circles.
         let shared = self
             .mentions
@@ -269,7 +287,7 @@ impl<'a> Reader<'a> {
             None if self.is_list || self.is_marked(end - 1) => Stance::Target,
             None => Stance::Passing,
         };
-        let is_adjacent = self.last_end == Some(at);
+        let follows_comma = self.follows_place(at);
         let is_led = at > 0
             && matches!(
                 self.kind(at - 1),
@@ -286,12 +304,12 @@ impl<'a> Reader<'a> {
             written: self.written(at, end).to_owned(),
             distance: self.distance.take().or(shared),
             stance,
-            follows_comma: is_adjacent || follows_place && self.kind(at - 1) == Some(Kind::Comma),
+            follows_comma,
         });
         self.last_end = Some(end);
         // Chinese puts a city straight after its country.
         let is_unspaced = self.kind(end) == Some(Kind::Unspaced);
-        self.expected = self.expected.filter(|_| is_unspaced);
+        self.expected = self.expected.filter(|_| is_unspaced || self.is_code(end));
     }
 
     /// The list that the place at a token belongs to: that of the last place, if only commas or an "and" part them.

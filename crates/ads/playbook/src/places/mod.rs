@@ -7,6 +7,7 @@ mod cues;
 mod doubts;
 mod gazetteer;
 mod mentions;
+mod named;
 mod resolve;
 mod task;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use itertools::Itertools;
 pub use gazetteer::GEO_COLUMNS;
 pub(crate) use gazetteer::{Gazetteer, Place, is_gazetteer};
 use mentions::{Mention, Stance, What};
+pub(crate) use named::Surroundings;
 pub(crate) use resolve::countries;
 use resolve::{Resolver, Unresolved};
 use tokens::{Kind, Role};
@@ -363,8 +365,8 @@ pub(crate) fn beyond_service_area(run: &Run, country: &Place) -> Option<String> 
 }
 
 /// What a person should know if a place is a region, though its name could be a city's.
-pub(crate) fn whole_region(run: &Run, gazetteer: &Gazetteer, place: &Place) -> Option<String> {
-    let kind = gazetteer.region_kind(place)?.to_lowercase();
+pub(crate) fn whole_region(run: &Run, place: &Place) -> Option<String> {
+    let kind = place.region_kind?.to_lowercase();
     let is_said = |text: &String| text.to_lowercase().contains(&kind);
     let mut texts = (place.path.first().into_iter())
         .chain([&run.task])

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::gazetteer::{Gazetteer, Place};
 use super::mentions::{Mention, What};
+use super::tokens::regions_coded;
 use super::{Area, FIND_PLACES, LOCATIONS};
 
 /// How many namesakes a message lists.
@@ -31,6 +32,7 @@ pub fn countries(run: &Run) -> impl Iterator<Item = Place> {
         location: Location::from_id(location.id),
         path: vec![location.name.clone()],
         country: location.country.clone(),
+        region_kind: None,
     })
 }
 
@@ -77,24 +79,30 @@ impl<'a> Resolver<'a> {
             if is_country && mention.distance.is_none() {
                 continue;
             }
-            let holder = rest.next_if(|next| {
-                next.follows_comma
-                    && !self
-                        .gazetteer
-                        .find(mention.name(), Some(&self.name_of(next)))
-                        .is_empty()
-            });
+            let within = rest.peek().and_then(|next| self.holder(mention, next));
+            let holder = rest.next_if(|_| within.is_some());
             let mut mention_with_radius = mention.clone();
             mention_with_radius.distance = mention.distance.or(holder.and_then(|it| it.distance));
-            let within = holder.map(|holder| self.name_of(holder));
             resolved.push((mention, self.area(&mention_with_radius, within.as_deref())));
         }
         resolved
     }
 
-    fn name_of(&self, mention: &Mention) -> String {
-        self.country(mention)
-            .map_or_else(|| mention.name().to_owned(), |country| country.name())
+    /// The name of the place that `next` stands for, if it only says where `mention` lies.
+    fn holder(&self, mention: &Mention, next: &Mention) -> Option<String> {
+        let own = self.country(next).map(|country| country.name());
+        let own = own.unwrap_or_else(|| next.name().to_owned());
+        let coded = self.region_coded(&next.written).map(str::to_owned);
+        let holds = |name: &String| !self.gazetteer.find(mention.name(), Some(name)).is_empty();
+        let mut names = coded.into_iter().chain([own]);
+        names.find(|name| next.follows_comma && holds(name))
+    }
+
+    /// The region of the market that has a postal code, such as TX.
+    pub fn region_coded(&self, code: &str) -> Option<&'static str> {
+        let is_here = |country: &str| self.countries().any(|own| own.country == country);
+        let (_, name) = regions_coded(code).find(|(country, _)| is_here(country))?;
+        Some(name)
     }
 
     fn area(&self, mention: &Mention, within: Option<&str>) -> Result<Area, Unresolved> {
@@ -135,7 +143,7 @@ impl<'a> Resolver<'a> {
         // 大阪市 is the city, even if the list has only the prefecture.
         let is_city = mention.written.ends_with('市') && mention.what != What::Unknown;
         let mut found = self.gazetteer.find(name, within);
-        found.retain(|place| !is_city || self.gazetteer.region_kind(place).is_none());
+        found.retain(|place| !is_city || place.region_kind.is_none());
         if let What::Known(known) = &mention.what
             && found.len() > 1
             && let [only] = self.gazetteer.find(name, known.region)[..]

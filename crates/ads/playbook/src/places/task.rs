@@ -66,10 +66,16 @@ impl Placing<'_> {
         mentions.retain(|it| {
             let is_common = it.written.split(' ').all(is_common)
                 && !it.written.contains(char::is_numeric)
+                && !tokens::is_region_code(&it.written)
                 && !cues.follows(&it.span, Cue::Locative);
             it.what != What::Unknown
                 || it.distance.is_some()
                 || !cues.precedes(&it.span, Cue::Thing) && (!is_common || self.is_listed(it))
+        });
+        // In "Riyadh, AR and EN" there is no Arkansas.
+        mentions.retain(|it| {
+            let is_code = it.what == What::Unknown && tokens::is_region_code(&it.written);
+            !is_code || self.resolver.region_coded(&it.written).is_some()
         });
         for mention in &mut mentions {
             // "In Georgia" is a place of this market, or else a fault.
@@ -212,7 +218,8 @@ impl Placing<'_> {
             return;
         }
         let is_country = |area: &Area| area.place().is_some_and(|it| it.location.is_country());
-        let is_region = |area: &Area| matches!(area, Area::Place(place) if self.resolver.gazetteer.region_kind(place).is_some());
+        let is_region =
+            |area: &Area| matches!(area, Area::Place(place) if place.region_kind.is_some());
         let is_wider = |place: &&Place| {
             let is_all = self.areas.iter().all(|area| area.place() == Some(*place));
             is_by_default && !is_all || self.area_around(place).is_some()

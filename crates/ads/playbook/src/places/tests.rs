@@ -4,7 +4,7 @@ use dudufu_knowledge::{Details, Market, Project};
 use super::*;
 
 /// The ids are made up.
-const PLACES: [(&str, &str, &str); 30] = [
+const PLACES: [(&str, &str, &str); 35] = [
     ("Tokyo,Japan", "JP", "Prefecture"),
     ("Shibuya City,Tokyo,Japan", "JP", "City"),
     ("Kanagawa,Japan", "JP", "Prefecture"),
@@ -35,6 +35,11 @@ const PLACES: [(&str, &str, &str); 30] = [
     ("Sale,England,United Kingdom", "GB", "City"),
     ("Newmarket,England,United Kingdom", "GB", "City"),
     ("Reading,England,United Kingdom", "GB", "City"),
+    ("Makkah,Makkah Province,Saudi Arabia", "SA", "City"),
+    ("Suwon-si,Gyeonggi-do,South Korea", "KR", "City"),
+    ("Portland,Oregon,United States", "US", "City"),
+    ("Portland,Maine,United States", "US", "City"),
+    ("New Orleans,Louisiana,United States", "US", "City"),
 ];
 
 fn run(countries: &str, task: &str, service_area: &[&str]) -> Run {
@@ -285,7 +290,7 @@ fn a_place_that_cannot_be_resolved_stops_the_launch() {
             "stop: 10 km",
         ),
         ("JP", "Launch within 900 km of Tokyo", &[], "stop: Tokyo"),
-        ("JP", "在东京和镰仓投放", &[], "stop: 镰仓"),
+        ("JP", "在东京和叶山投放", &[], "stop: 叶山"),
         ("US", "Launch in New Haven", &[], "stop: New Haven"),
         ("SA", "Launch in Tokyo", &[], "stop: Tokyo"),
     ]);
@@ -313,19 +318,19 @@ fn a_word_that_may_be_a_smaller_place_stops_the_launch() {
         ("Launch in Japan. We work out of Zushi", "stop: Zushi"),
         ("Launch in Japan with keywords for Zushi", "stop: Zushi"),
         ("Launch A Zushi Campaign In Japan", "stop: Zushi"),
-        ("在日本冷启动，镰仓和横滨两个市", "stop: 镰仓"),
+        ("在日本冷启动，叶山和横滨两个市", "stop: 叶山"),
         ("Launch a Zushi and Yokohama campaign", "stop: Zushi"),
         ("Launch in Tokyo und Yokohama", "Tokyo; Yokohama/Kanagawa"),
-        ("日本冷启动，镰仓一个市就够了", "stop: 一个市"),
+        ("日本冷启动，叶山一个市就够了", "stop: 一个市"),
         ("在横滨和东京两个市冷启动", "Yokohama/Kanagawa; Tokyo"),
         ("日本冷启动，关东为主", "stop: 关东为主"),
         ("Launch in Japan for the Shonan coast", "stop: Shonan"),
         ("Launch in Kanagawa, mainly Odawara", "stop: Odawara"),
         ("Launch in Japan, south west only", "stop: west only"),
         ("Launch in Japan, in Acme only", "stop: Acme"),
-        ("在镰仓做冷启动", "stop: 镰仓"),
-        ("日本镰仓冷启动", "stop: 镰仓"),
-        ("日本冷启动，主要做镰仓的客户", "stop: 镰仓"),
+        ("在叶山做冷启动", "stop: 叶山"),
+        ("日本叶山冷启动", "stop: 叶山"),
+        ("日本冷启动，主要做叶山的客户", "stop: 叶山"),
         // These name no place, and mean one.
         ("Launch in Japan, big cities only", "stop: cities"),
         (
@@ -336,8 +341,8 @@ fn a_word_that_may_be_a_smaller_place_stops_the_launch() {
         ("Launch in Yokohama near our shop", "stop: near our shop"),
         ("Launch in our home town", "stop: our home town"),
         ("Launch in Portugal", "stop: Portugal"),
-        ("Launch: 鎌倉市だけで始めたい", "stop: 鎌倉"),
-        ("在日本冷启动，只投镰仓", "stop: 镰仓"),
+        ("Launch: 真鶴市だけで始めたい", "stop: 真鶴"),
+        ("在日本冷启动，只投叶山", "stop: 叶山"),
         // These leave no doubt.
         ("Launch in Japan, nur Kamakura", "Kamakura/Kanagawa"),
         ("launch ads for customers in kamakura", "Kamakura/Kanagawa"),
@@ -471,4 +476,39 @@ fn the_setting_overrides_the_task_and_names_are_looked_up_until_they_resolve() {
     assert!(look_ups(&run, &[]).is_empty());
     run.sources.clear();
     assert_eq!(look_ups(&run, &[])[0].names, ["Osaka Prefecture", "Osaka"]);
+}
+
+#[test]
+fn a_place_is_found_by_its_local_name_or_its_regions_code() {
+    assert_placed(&[
+        (
+            "JP",
+            "Launch in 鎌倉 and 渋谷区",
+            &[],
+            "Kamakura/Kanagawa; Shibuya City/Tokyo",
+        ),
+        ("JP", "在日本冷启动，只投镰仓", &[], "Kamakura/Kanagawa"),
+        ("SA", "Launch in Mecca", &[], "Makkah/Makkah Province"),
+        (
+            "SA",
+            "Launch in Riyadh, AR and EN",
+            &[],
+            "Riyadh/Riyadh Province",
+        ),
+        ("KR", "Launch in Suwon", &[], "Suwon-si/Gyeonggi-do"),
+        (
+            "US",
+            "Launch in Portland, OR and Springfield IL",
+            &[],
+            "Portland/Oregon; Springfield/Illinois",
+        ),
+        (
+            "US",
+            "Launch in New Orleans, LA",
+            &[],
+            "New Orleans/Louisiana",
+        ),
+        ("US", "Launch", &["Portland, ME"], "Portland/Maine"),
+        ("US", "Launch in Portland, TX", &[], "stop: Portland"),
+    ]);
 }

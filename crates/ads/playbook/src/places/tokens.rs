@@ -58,23 +58,16 @@ static MEANINGS: LazyLock<HashMap<String, Kind>> = LazyLock::new(|| {
     }
     for (country, entries) in &WORDS.countries {
         for (position, names) in entries.iter().enumerate() {
-            let english = names.split('|').next().unwrap_or(names);
-            let (name, region) = english
-                .split_once('/')
-                .map_or((english, None), |(name, region)| (name, Some(region)));
-            let place = Kind::Place(KnownPlace {
-                name,
-                region,
-                country,
-            });
-            add(
-                names,
-                if position == 0 {
-                    Kind::Country(country)
-                } else {
-                    place
-                },
-            );
+            match position {
+                0 => add(names, Kind::Country(country)),
+                _ => add(names, Kind::Place(KnownPlace::new(names, country))),
+            }
+        }
+    }
+    for (country, list) in &WORDS.local_names {
+        for names in entries(list) {
+            let (_, local) = names.split_once('|').unwrap_or_default();
+            add(local, Kind::Place(KnownPlace::new(names, country)));
         }
     }
     meanings
@@ -85,6 +78,12 @@ static MEANINGS: LazyLock<HashMap<String, Kind>> = LazyLock::new(|| {
 struct Words {
     roles: IndexMap<Role, String>,
     countries: IndexMap<String, Vec<String>>,
+    local_names: IndexMap<String, String>,
+    region_codes: IndexMap<String, String>,
+}
+
+fn entries(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',').map(str::trim)
 }
 
 /// What a word does near a place. `words.toml` explains each.
@@ -116,6 +115,20 @@ pub struct KnownPlace {
     pub name: &'static str,
     pub region: Option<&'static str>,
     pub country: &'static str,
+}
+
+impl KnownPlace {
+    fn new(entry: &'static str, country: &'static str) -> Self {
+        let english = entry.split('|').next().unwrap_or(entry);
+        let (name, region) = english
+            .split_once('/')
+            .map_or((english, None), |(name, region)| (name, Some(region)));
+        Self {
+            name,
+            region,
+            country,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,8 +201,9 @@ pub fn tokens(text: &str) -> Vec<Token> {
             .filter_map(|(length, last)| {
                 let span = first.span.start..last.span.end;
                 let written = text.get(span.clone())?;
-                // Arabic joins its "and" to the next word.
-                let kind = meaning(written).or_else(|| meaning(written.strip_prefix('و')?))?;
+                // Arabic joins its "and" and its "in" to the next word.
+                let bare = || meaning(written.strip_prefix(['و', 'ب'])?);
+                let kind = meaning(written).or_else(bare)?;
                 Some((length, Token { kind, span }))
             });
         let (length, token) = entries.last().unwrap_or((1, first.clone()));
@@ -245,14 +259,35 @@ fn piece(found: &Captures) -> Token {
     }
 }
 
-/// All the names of the place or country that has this one.
+/// All the names of the places or the country that have this one.
 pub fn other_names(name: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let name = key(name);
-    let entries = WORDS.countries.values().flatten();
-    let own = entries.filter(move |names| {
-        names
-            .split('|')
-            .any(|own| own.split('/').next().is_some_and(|own| key(own) == name))
+    static NAMES: LazyLock<HashMap<String, Vec<&str>>> = LazyLock::new(|| {
+        let large = WORDS.countries.values().flatten().map(String::as_str);
+        let local = WORDS.local_names.values().flat_map(|list| entries(list));
+        let pairs = large.chain(local).flat_map(|entry| {
+            let names = entry.split('|').filter_map(|name| name.split('/').next());
+            names
+                .clone()
+                .map(key)
+                .cartesian_product(names.collect_vec())
+        });
+        pairs.into_group_map()
     });
-    own.flat_map(|names| names.split(['|', '/']))
+    NAMES.get(&key(name)).into_iter().flatten().copied()
+}
+
+/// The country and the name of each region that has a postal code, such as TX.
+pub fn regions_coded(code: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    WORDS
+        .region_codes
+        .iter()
+        .filter_map(move |(country, list)| {
+            let mut pairs = entries(list).filter_map(|entry| entry.split_once(' '));
+            let (_, name) = pairs.find(|(own, _)| *own == code)?;
+            Some((country.as_str(), name))
+        })
+}
+
+pub fn is_region_code(word: &str) -> bool {
+    regions_coded(word).next().is_some()
 }

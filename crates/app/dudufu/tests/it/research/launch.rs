@@ -51,7 +51,7 @@ fn a_saudi_launch_has_a_campaign_for_each_language_and_a_sourced_budget() {
         changes(&archive, "create_campaign", "campaign"),
         &[
             "Search - Saudi Arabia - Arabic - تصليح مكيفات - ",
-            "Search - Saudi Arabia - English - ac repair - ",
+            "Search - Saudi Arabia - English - AC repair - ",
         ],
     );
     assert_eq!(
