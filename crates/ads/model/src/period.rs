@@ -1,15 +1,12 @@
 //! The days that a report's metrics cover.
 
 use dudufu_evidence::{About, Table};
+pub use dudufu_evidence::{PERIOD_END, PERIOD_START};
 use itertools::Itertools;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::table::col;
-
-/// Keys of a source's details: the first and last day that its metrics cover.
-pub const PERIOD_START: &str = "period_start";
-pub const PERIOD_END: &str = "period_end";
 
 /// The key of a source's details that marks a report of "All time".
 pub const ALL_TIME: &str = "all_time";
@@ -39,11 +36,8 @@ impl std::fmt::Display for Period {
 impl Period {
     /// The period that a source's metrics cover.
     pub fn of(about: &About) -> Option<Self> {
-        let day = |detail| about.details.get(detail)?.parse().ok();
-        Some(Self {
-            start: day(PERIOD_START)?,
-            end: day(PERIOD_END)?,
-        })
+        let (start, end) = about.period()?;
+        Some(Self { start, end })
     }
 
     /// Whether the two share a day.

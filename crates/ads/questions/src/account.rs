@@ -115,6 +115,11 @@ impl<'a> Account<'a> {
 }
 
 impl<'a> Sheet<'a> {
+    /// The period that its source states.
+    pub fn stated_period(&self) -> Option<Period> {
+        self.period.filter(|_| self.is_period_stated)
+    }
+
     fn new(id: &'a str, source: &'a Source) -> Option<Self> {
         let stated = Period::of(&source.about);
         let mut sheet = Self {

@@ -37,7 +37,10 @@ pub use pivot::{
 };
 pub use query::Reader;
 pub use rust_decimal::Decimal;
-pub use source::{About, Analysis, Content, Origin, PROVEN, Source, Sources};
+pub use source::{
+    About, Analysis, Content, Origin, PERIOD_DAYS, PERIOD_END, PERIOD_START, PROVEN, Source,
+    Sources,
+};
 pub use table::{
     Column, Currency, Kind, NumberBuilder, Numbers, Table, TableError, TextBuilder, Texts, UNKNOWN,
 };

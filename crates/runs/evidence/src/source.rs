@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dudufu_text::{Lang, say};
 use indexmap::IndexMap;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -16,6 +17,13 @@ pub const PROVEN: &str = "proven";
 
 /// Sources by the ids that drafts use, such as `s1`.
 pub type Sources = IndexMap<String, Source>;
+
+/// Keys of a source's details: the first and the last day that its figures cover.
+pub const PERIOD_START: &str = "period_start";
+pub const PERIOD_END: &str = "period_end";
+
+/// A figure names this in place of a column for the number of days in its source's period.
+pub const PERIOD_DAYS: &str = "period_days";
 
 /// Clones share their content.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +74,12 @@ pub struct About {
 }
 
 impl About {
+    /// The first and the last day that its figures cover, if it says.
+    pub fn period(&self) -> Option<(Date, Date)> {
+        let day = |detail| self.details.get(detail)?.parse().ok();
+        day(PERIOD_START).zip(day(PERIOD_END))
+    }
+
     /// Its dialect of Arabic in words, such as `Gulf`, or `undetermined (the Researcher reads it as MSA)`.
     pub fn dialect_in(&self, lang: Lang) -> Option<String> {
         let dialect = self.dialect.as_ref()?;

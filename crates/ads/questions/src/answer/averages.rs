@@ -1,6 +1,8 @@
 //! Sums as averages for each day, week, month or thing.
 
-use dudufu_evidence::{Aggregate, Decimal, Figure, Measure, Query, QueryCell, QueryRow, Term};
+use dudufu_evidence::{
+    Aggregate, Decimal, Figure, Measure, PERIOD_DAYS, Query, QueryCell, QueryRow, Term,
+};
 use dudufu_text::{Hinted, say};
 
 use super::{Writer, words};
@@ -61,13 +63,13 @@ impl Writer<'_> {
         } else {
             selection.period.map(|period| {
                 let name = format!("{}days", self.prefix());
-                // The report states its period and has no row for a day, so the number cannot be counted from rows.
-                words::derived(
-                    name,
-                    period.days().into(),
-                    Figure::proposed(period.days(), [""; 0]),
-                    &[],
-                )
+                let sheet = &selection.sheet;
+                // Some of a report's weeks or months have no figure for their days, so that number is the writer's.
+                let figure = match sheet.stated_period() == Some(period) {
+                    true => Figure::value(sheet.id, PERIOD_DAYS),
+                    false => Figure::proposed(period.days(), [""; 0]),
+                };
+                words::derived(name, period.days().into(), figure, &[])
             })
         };
         let missing = || {

@@ -17,7 +17,7 @@ use crate::formula::{Formula, Rounding, Scaling, Terms, Unit};
 use crate::normal::{excerpt, key, squeeze};
 use crate::query::{Measured, Place, Query, Scalar, Selection};
 use crate::vocabulary::Vocabulary;
-use crate::{Aggregate, Derivation, Figure, Item, Kind, Message};
+use crate::{Aggregate, Derivation, Figure, Item, Kind, Message, PERIOD_DAYS};
 
 pub(super) type Values<'a> = IndexMap<&'a str, Value<'a>>;
 
@@ -201,6 +201,9 @@ impl<'a> Resolver<'a, '_> {
     fn cells(&self, source: &str, figure: &Figure) -> Result<Value<'a>, Message> {
         let indexed = self.source_set.get(source)?;
         if let Some(value) = worked::cite(indexed, figure, self.source_set)? {
+            return Ok(value);
+        }
+        if let Some(value) = period_days(indexed, figure) {
             return Ok(value);
         }
         let is_text = || {
@@ -464,6 +467,33 @@ fn unit_of_amount(amount: &Amount) -> Unit {
         Some(code) => Unit::money(Some(code.to_owned())),
         None => Unit::unknown(true),
     }
+}
+
+/// The number of days that a source covers, if the figure asks for just that. A table of totals has no row for a day.
+fn period_days<'a>(indexed: &'a IndexedSource<'a>, figure: &Figure) -> Option<Value<'a>> {
+    let is_asked = figure.column.as_deref() == Some(PERIOD_DAYS)
+        && figure.filter.is_empty()
+        && figure.weight.is_none()
+        && matches!(figure.aggregate, None | Some(Aggregate::Value));
+    let (start, end) = indexed.source.about.period().filter(|_| is_asked)?;
+    let days = end.duration_since(start).as_hours() / 24 + 1;
+    let unit = Unit {
+        count: true,
+        ..Unit::default()
+    };
+    let words = message!("the days from {start} to {end}", "{start} 至 {end} 的天数");
+    let from = Derivation::Cells {
+        source: indexed.id.to_owned(),
+        column: None,
+        filtered: Vec::new(),
+        rows: indexed.source.table()?.rows(),
+        sample: Vec::new(),
+    };
+    let definition = format!("{} {PERIOD_DAYS}", indexed.id);
+    Some(Value {
+        sources: [indexed.id].into(),
+        ..Value::new(Scalar::Number(days.into()), unit, words, from, &definition)
+    })
 }
 
 fn unit_of(
