@@ -93,6 +93,18 @@ pub fn stated<'a>(account: &Account<'a>, terms: &Report<'a>) -> Option<Group<'a>
         .find_map(|name| total(account, terms, name))
 }
 
+/// The totals that a report's files state for the account, or else for their campaigns, where its rows hold clearly less.
+pub fn beyond<'a>(account: &Account<'a>, report: &Report<'a>) -> Option<Group<'a>> {
+    // A Campaigns report that lists fewer campaigns than the account has was cut down on purpose.
+    if report.is_of(Kind::Campaigns) {
+        return None;
+    }
+    let periods = report.parts.iter().map(|part| part.period);
+    let of_account = total(account, report, "account").filter(|_| periods.clone().all_unique());
+    let stated = of_account.or_else(|| total(account, report, "campaign"))?;
+    (report.all.metrics.cost < (1.0 - ROUNDING) * stated.metrics.cost).then_some(stated)
+}
+
 /// The totals row of this name under each file of the report.
 fn total<'a>(account: &Account<'a>, terms: &Report<'a>, name: &str) -> Option<Group<'a>> {
     // Totals rows are of a whole file, so they say nothing of a part of it.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::data::{Account, LAG_DAYS, Metrics, Report, Term, Terms};
 use super::finding::{Finding, Place, Reader, Unit};
-use super::listed_share::ListedShare;
+use super::listed_share::{self, ListedShare};
 use super::workings::{Behind, TESTED};
 use dudufu_ads_model::table::{Kind, col};
 
@@ -32,8 +32,13 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         .any(|part| part.is_remembered)
         .then(current);
     let report = current.as_ref().unwrap_or(pooled);
-    let behind = Behind::of_report(report);
-    let is_terms = report.is_of(Kind::SearchTerms);
+    let listed = Behind::of_report(report);
+    let stated = listed_share::beyond(account, report).map(|it| Behind::new(&it));
+    let behind = stated.clone().unwrap_or_else(|| listed.clone());
+    let listed_heading = || match report.is_of(Kind::SearchTerms) {
+        true => Bilingual::new("Cost of listed terms", "已列出字词的费用"),
+        false => Bilingual::new("Cost examined", "本次审查的费用"),
+    };
     let tile = |heading: Bilingual, figure| {
         Finding::new(Place::Glance)
             .behind("", behind.clone())
@@ -41,8 +46,8 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
             .shown_as(Show::Tile)
     };
     let cost = tile(
-        if is_terms {
-            Bilingual::new("Cost of listed terms", "已列出字词的费用")
+        if stated.is_none() && report.is_of(Kind::SearchTerms) {
+            listed_heading()
         } else {
             Bilingual::new("Cost", "费用")
         },
@@ -73,6 +78,7 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         }),
         has_sales.then(|| tile(Bilingual::new("Conversion value", "转化价值"), "{value}")),
         has_sales.then(|| tile(Bilingual::new("Return on spend", "支出回报率"), "{roas}%")),
+        stated.map(|_| tile(listed_heading(), "{cost}").behind("", listed)),
     ];
     if behind.total(col::COST).is_none() {
         return Vec::new();

@@ -1,22 +1,19 @@
-//! What moved the cost and the result, and each campaign's part in them.
+//! What moved the cost and the result, and which campaigns did.
 
 use dudufu_evidence::{Figure, Message, Show};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::campaigns::{CAMPAIGNS_SHOWN, LEAST_RESULT, named};
 use super::occasion::{Goal, Occasion, Side};
 use super::spend::Scope;
 use super::writer::{Cell, Values, Writer};
 use crate::checks::top;
 
 const MOVERS_SHOWN: usize = 6;
-const CAMPAIGNS_SHOWN: usize = 10;
 
 /// A total that moved by less than this share needs no explanation.
 const WORTH_EXPLAINING: f64 = 0.02;
-
-/// Less is a sliver of a conversion that is credited to several campaigns. It is no gain, and has no price.
-const LEAST_RESULT: f64 = 0.5;
 
 /// Names the factor that moved each total most, then the campaigns that moved the result.
 pub fn drivers(writer: &mut Writer, occasion: &Occasion) -> Result<(), Message> {
@@ -36,17 +33,41 @@ pub fn drivers(writer: &mut Writer, occasion: &Occasion) -> Result<(), Message> 
     };
     let mut totals: Vec<(&str, &[&str])> = vec![("cost", &["clicks", "cpc"])];
     match goal {
+        Goal::Sales if occasion.has_unvalued() => totals.push(("value", &["orders", "order"])),
         Goal::Sales => totals.push(("value", &["clicks", "rate", "order"])),
         Goal::Leads => totals.push(("conversions", &["clicks", "rate"])),
         Goal::Clicks => {}
     }
     for (total, factors) in totals {
-        if let Some(factor) = main_factor(before, &occasion.now, total, factors) {
+        if let Some(factor) = main_factor(occasion, before, total, factors) {
             writer.sentence(&format!("{total}_by_{factor}"), &occasion.values());
         }
     }
+    starts(writer, occasion, before);
     stops(writer, occasion);
     movers(writer, occasion, before, goal)
+}
+
+/// Names the campaigns that spent in the period and not in the one before, under any name.
+fn starts(writer: &mut Writer, occasion: &Occasion, before: &Side) {
+    let earlier = before.coverage.campaigns();
+    if earlier.contains_key("") {
+        return;
+    }
+    let successors = occasion
+        .account
+        .campaigns()
+        .iter()
+        .filter_map(|it| it.successor);
+    let successors = successors.collect_vec();
+    let mut started = occasion.now.coverage.campaigns();
+    started.retain(|name, metrics| {
+        let is_new = earlier.get(name).is_none_or(|it| it.cost <= 0.0);
+        is_new && metrics.cost > 0.0 && !successors.contains(name)
+    });
+    let started = top(started, CAMPAIGNS_SHOWN, |(_, it)| it.cost);
+    let names = started.iter().map(|(name, _)| name).join(", ");
+    writer.sentence("started", &Values::default().fact("names", names));
 }
 
 /// Names the campaigns that stopped in the period while others ran on.
@@ -82,13 +103,19 @@ fn by_latest_name<'n>(occasion: &Occasion, names: &[&'n str]) -> Vec<Vec<&'n str
 }
 
 /// A total is the product of its factors, so their logarithms add up. This is the one that went furthest its way.
-fn main_factor<'f>(before: &Side, now: &Side, total: &str, factors: &[&'f str]) -> Option<&'f str> {
+fn main_factor<'f>(
+    occasion: &Occasion,
+    before: &Side,
+    total: &str,
+    factors: &[&'f str],
+) -> Option<&'f str> {
+    let now = &occasion.now;
     let growth = |measure| {
         Some((now.sums.get(measure)? / before.sums.get(measure)?).ln()).filter(|it| it.is_finite())
     };
     let whole = growth(total).filter(|growth| growth.abs() >= WORTH_EXPLAINING)?;
     // What a shorter or longer month accounts for has no other cause.
-    let daily = whole - (now.period.days() as f64 / before.period.days() as f64).ln();
+    let daily = whole - (occasion.days_of(now) as f64 / occasion.days_of(before) as f64).ln();
     if daily * whole.signum() < WORTH_EXPLAINING {
         return None;
     }
@@ -98,22 +125,6 @@ fn main_factor<'f>(before: &Side, now: &Side, total: &str, factors: &[&'f str]) 
     let parts: Vec<_> = parts.collect::<Option<_>>()?;
     let (factor, _) = parts.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     Some(factor)
-}
-
-/// The row for the campaigns that are not shown, if there are any.
-fn rest<'n>(shown: &'n [&'n str], all: usize) -> Option<Scope<'n>> {
-    (all > shown.len()).then_some(Scope::Except(shown))
-}
-
-/// The first cell of a campaign's row.
-fn named<'s>(values: Values<'s>, scope: Scope) -> (Values<'s>, (&'static str, Cell)) {
-    match scope {
-        Scope::One(name) | Scope::Named(&[name, ..]) => (
-            values.fact("campaign", name),
-            ("campaign", Cell::named("campaign")),
-        ),
-        _ => (values, ("campaign", Cell::Worded("others"))),
-    }
 }
 
 fn movers(
@@ -139,7 +150,8 @@ fn movers(
         new - old
     };
     let campaigns = by_latest_name(occasion, &names).into_iter();
-    let moving = campaigns.filter(|names| moved(names).abs() >= LEAST_RESULT);
+    let sells = |names: &[&str]| names.iter().all(|it| !occasion.spend.unvalued.contains(it));
+    let moving = campaigns.filter(|names| moved(names).abs() >= LEAST_RESULT && sells(names));
     let mut shown = top(moving, MOVERS_SHOWN, |names| moved(names).abs());
     if shown.is_empty() {
         return Ok(());
@@ -151,8 +163,13 @@ fn movers(
     }
     writer.group(&format!("moved_{result}"));
     let all_shown = shown.concat();
-    let scopes = shown.iter().map(|names| Scope::Named(names));
-    for scope in scopes.chain(rest(&all_shown, names.len())) {
+    let rest = names.iter().copied().filter(|it| !all_shown.contains(it));
+    let has_rest = moved(&rest.collect_vec()).abs() >= LEAST_RESULT;
+    let rest = has_rest.then_some((None, Scope::Except(&all_shown)));
+    let rows = shown
+        .iter()
+        .map(|names| (names.first().copied(), Scope::Named(names)));
+    for (campaign, scope) in rows.chain(rest) {
         let (old, new) = (
             before.coverage.sums(scope)?,
             occasion.now.coverage.sums(scope)?,
@@ -175,43 +192,13 @@ fn movers(
             ""
         };
         let values = Values::default().sums("", &new).sums("before_", &old);
-        let (values, name) = named(values.formula("difference", difference), scope);
+        let (values, name) = named(values.formula("difference", difference), campaign);
         let cells = vec![
             name,
             ("difference", Cell::Bare(format!("{sign}{{difference}}"))),
             ("now", Cell::of("", result)),
             ("before", Cell::of("before_", result)),
         ];
-        writer.row(Some(Show::Bars), cells, &values);
-    }
-    Ok(())
-}
-
-/// The costliest campaigns, with what each brought.
-pub fn campaigns(writer: &mut Writer, occasion: &Occasion) -> Result<(), Message> {
-    let all = occasion.now.coverage.campaigns();
-    let is_active = |(_, it): &(&str, crate::data::Metrics)| it.cost > 0.0 || it.converts();
-    let active = all.into_iter().filter(is_active).collect_vec();
-    if active.len() < 2 || active.iter().any(|(name, _)| name.is_empty()) {
-        return Ok(());
-    }
-    writer.section("campaigns");
-    let shown = top(&active, CAMPAIGNS_SHOWN, |(_, it)| it.cost);
-    let shown = shown.into_iter().map(|(name, _)| *name).collect_vec();
-    let (result, ratio) = occasion.goal.measures();
-    let scopes = shown.iter().map(|name| Scope::One(name));
-    for scope in scopes.chain(rest(&shown, active.len())) {
-        let sums = occasion.now.coverage.sums(scope)?;
-        let (values, name) = named(Values::default().sums("", &sums), scope);
-        let mut cells = vec![name];
-        cells.extend(["cost", result].map(|measure| (measure, Cell::of("", measure))));
-        let is_sliver = ratio == "cpa" && sums.get(result) < Some(LEAST_RESULT);
-        let cell = if is_sliver {
-            Cell::unknown()
-        } else {
-            Cell::of("", ratio)
-        };
-        cells.push((ratio, cell));
         writer.row(Some(Show::Bars), cells, &values);
     }
     Ok(())

@@ -1,11 +1,16 @@
 //! The monthly or weekly report for a client.
 //!
-//! `request` reads the task, and `spend` answers queries about any days. `results`, `drivers`, `work` and `next` each
-//! add sections through `writer`, whose words come from the files in `languages`.
+//! `request` reads the task, `occasion` chooses the days, and `spend` answers queries about any days. Each section has a
+//! module, which adds its items through `writer`. The words come from the files in `languages`.
 
+mod campaigns;
+mod charts;
+mod comparison;
+mod details;
 mod drivers;
 mod next;
 mod occasion;
+mod outstanding;
 mod request;
 mod results;
 mod spend;
@@ -66,11 +71,12 @@ pub(crate) fn write(run: &Run) -> Result<Written, Error> {
     let occasion = Occasion::new(account, &spend, request)?;
 
     let mut writer = Writer::new(run.lang, account.currency);
-    results::summary(&mut writer, &occasion, accounts.len() > 1);
-    results::comparison(&mut writer, &occasion);
-    results::over_time(&mut writer, &occasion)?;
+    results::summary(&mut writer, &occasion, accounts.len() > 1)?;
+    comparison::comparison(&mut writer, &occasion);
+    charts::over_time(&mut writer, &occasion)?;
     drivers::drivers(&mut writer, &occasion)?;
-    drivers::campaigns(&mut writer, &occasion)?;
+    campaigns::campaigns(&mut writer, &occasion)?;
+    details::details(&mut writer, &occasion)?;
     let unmeasured_since = work::work(&mut writer, &occasion)?;
     next::steps(&mut writer, &occasion, unmeasured_since)?;
 
@@ -86,6 +92,8 @@ pub(crate) fn write(run: &Run) -> Result<Written, Error> {
 /// Tells the operator what more data would add. A client never sees these.
 fn gaps(occasion: &Occasion) -> Vec<Gap> {
     let lang = occasion.account.brief.lang;
+    let (cadence, period) = (occasion.cadence, occasion.now.period);
+    let is_missing = |days| occasion.spend.whole(days).is_none();
     let has_history = occasion
         .account
         .parts_of(Kind::ChangeHistory)
@@ -101,12 +109,12 @@ fn gaps(occasion: &Occasion) -> Vec<Gap> {
     );
     let lacks = [
         (
-            occasion.before.is_none(),
+            occasion.before.is_none() && is_missing(cadence.previous(period)),
             ("The previous period", "环比"),
             campaigns,
         ),
         (
-            occasion.year.is_none(),
+            is_missing(cadence.year_before(period)),
             ("The same period last year", "同比"),
             campaigns,
         ),

@@ -1,22 +1,22 @@
 //! What to do next. Each step follows from the report's own figures, or from a test of the audit.
 
-use dudufu_evidence::Message;
+use dudufu_evidence::{Figure, Message};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::campaigns::LEAST_RESULT;
 use super::occasion::{Goal, Occasion};
+use super::outstanding::{campaign_step, outstanding};
 use super::results::{meets, with_target};
 use super::spend::{SILENT_DAYS, Scope};
 use super::writer::{Values, Writer};
-use crate::benchmark::{ORDER_DISPERSION, Target};
 use crate::checks::{self, top};
-use crate::data::{Metrics, Period};
+use crate::data::{LAG_DAYS, Metrics, Period};
 use crate::finding::{Place, Unit};
-use crate::profile::{CHANCE, Measure, Origin, Trust};
-use crate::stats;
+use crate::profile::{Campaign, Trust, is_suspect};
 
-const CAMPAIGN_STEPS: usize = 3;
 const NAMES_SHOWN: usize = 5;
 
 /// The audit's tests of searches that never convert.
@@ -25,13 +25,20 @@ const WASTE_CHECKS: [&str; 2] = ["T1", "T2"];
 /// A month that ends this far over its budget calls for a step.
 const OVER_PLAN: f64 = 1.05;
 
-/// How a campaign stands out.
-#[derive(Clone, Copy)]
-enum Standing {
-    Misses(Target),
-    Worsened,
-    Beats(Target),
-}
+/// With so many clicks, a conversion rate below this one hints that conversions go unrecorded.
+const MANY_CLICKS: f64 = 2_000.0;
+const RARE_RATE: f64 = 0.001;
+
+/// Campaigns without a conversion call for a step once they have cost this many conversions, or this share of all.
+const BARREN_CONVERSIONS: f64 = 2.0;
+const BARREN_SHARE: f64 = 0.25;
+
+/// A smaller share of the cost, or of the conversions, is worth no step.
+const LEAST_SHARE: f64 = 0.03;
+
+/// The days since the period call for a step when the same cost brings less than this share, with so small a chance.
+const SLUMP: f64 = 0.6;
+const SLUMP_CHANCE: f64 = 0.002;
 
 /// Adds the section. `unmeasured_since` is the day of the first change that is too recent to judge.
 pub fn steps(
@@ -43,23 +50,12 @@ pub fn steps(
     let values = occasion.values();
     let now = &occasion.now;
     let total = now.coverage.total();
-    // The ads may have stopped, or started again, since the period ended.
-    let end = occasion.spend.extent().map_or(now.period.end, |it| it.end);
-    let onward = occasion.spend.whole(Period { end, ..now.period });
-    let (known, end) = onward
-        .as_ref()
-        .map_or((&now.coverage, now.period.end), |it| (it, end));
-    let last_active = known
-        .active()
-        .or_else(|| occasion.before.as_ref()?.coverage.active());
-    let Some(last_active) = last_active.map(|days| days.end) else {
+    let is_stopped = stop_step(writer, occasion);
+    if !now.has_spend() {
         return Ok(());
-    };
-    let mut has_step = false;
-    if last_active.saturating_add(SILENT_DAYS.days()) <= end {
-        has_step |= writer.step("next_stopped", &values.clone().fact("day", last_active));
     }
-    if occasion.goal == Goal::Clicks || !now.has_spend() {
+    if occasion.goal == Goal::Clicks {
+        writer.step("next_count", &values);
         return Ok(());
     }
     if occasion.outage().is_some() || !total.converts() {
@@ -67,6 +63,9 @@ pub fn steps(
         return Ok(());
     }
 
+    let is_doubted = counting_step(writer, occasion)?;
+    let has_slumped = slump_step(writer, occasion)?;
+    let mut has_step = is_stopped || is_doubted || has_slumped;
     let over_plan = occasion.plan().filter(|plan| total.cost > OVER_PLAN * plan);
     if let Some(plan) = over_plan {
         has_step |= writer.step(
@@ -74,17 +73,16 @@ pub fn steps(
             &values.clone().amount("plan", Unit::Money, plan),
         );
     }
-    let mut has_cause = false;
-    for (name, goal, standing) in outstanding(occasion, over_plan.is_none()) {
-        let is_written = campaign_step(writer, occasion, name, goal, standing)?;
-        has_cause |= is_written && !matches!(standing, Standing::Beats(_));
+    let barren = barren(occasion);
+    let mut has_cause = barren_step(writer, occasion, &barren)?;
+    let may_grow = over_plan.is_none() && !has_slumped && !is_doubted;
+    for campaign in outstanding(occasion, may_grow) {
+        let is_written =
+            !barren.contains(&campaign.name) && campaign_step(writer, occasion, &campaign)?;
+        has_cause |= is_written && !campaign.is_good();
         has_step |= is_written;
     }
-    let target = occasion.target();
-    let (_, ratio) = occasion.goal.measures();
-    if !has_cause {
-        has_step |= account_step(writer, occasion);
-    }
+    has_step |= has_cause || account_step(writer, occasion);
     has_step |= writer.step(
         "next_block",
         &values.clone().fact("names", wasteful_searches(occasion)),
@@ -93,13 +91,125 @@ pub fn steps(
         has_step |= writer.step("next_measure", &values.clone().fact("day", day));
     }
     let mut campaigns = occasion.account.campaigns().iter();
-    if target.is_none() && campaigns.all(|it| it.results.goal.target().is_none()) {
-        has_step |= writer.step(&format!("next_{ratio}_agree"), &values);
-    }
-    if !has_step {
+    let has_target =
+        occasion.target().is_some() || campaigns.any(|it| it.results.goal.target().is_some());
+    let is_losing = occasion.goal == Goal::Sales && total.value < total.cost;
+    let has_held = occasion.before.as_ref().is_some_and(|before| {
+        let [before, now] = [before, now].map(|it| it.coverage.tested());
+        !occasion.goal.is_worse(before, now) || !occasion.goal.has_swung(before, now)
+    });
+    if !has_step && (has_target || (has_held && !is_losing)) {
         writer.step("next_steady", &values);
     }
+    if !has_target && !is_doubted {
+        let (_, ratio) = occasion.goal.measures();
+        writer.step(&format!("next_{ratio}_agree"), &values);
+    }
     Ok(())
+}
+
+/// The step for ads that are off when the data ends, which may be after the period.
+fn stop_step(writer: &mut Writer, occasion: &Occasion) -> bool {
+    let now = &occasion.now;
+    let end = occasion.spend.extent().map_or(now.period.end, |it| it.end);
+    let onward = occasion.spend.whole(Period { end, ..now.period });
+    let (known, end) = onward
+        .as_ref()
+        .map_or((&now.coverage, now.period.end), |it| (it, end));
+    let active = known
+        .active()
+        .or_else(|| occasion.before.as_ref()?.coverage.active());
+    match active.map(|days| days.end) {
+        Some(day) if day.saturating_add(SILENT_DAYS.days()) > end => false,
+        Some(day) => writer.step("next_stopped", &Values::default().fact("day", day)),
+        None => writer.step("next_restart", &occasion.values()),
+    }
+}
+
+/// The step for conversions that are too many to be customers, or too few to be all of them.
+fn counting_step(writer: &mut Writer, occasion: &Occasion) -> Result<bool, Message> {
+    let total = occasion.now.coverage.total();
+    if total.clicks >= MANY_CLICKS && total.rate() < Some(RARE_RATE) {
+        return Ok(writer.step("next_rare", &occasion.values()));
+    }
+    let inflated = campaigns_where(occasion, |campaign, metrics| {
+        campaign.results.trust == Trust::Inflated && is_suspect(metrics)
+    });
+    let conversions: f64 = inflated.values().map(|it| it.conversions).sum();
+    if conversions < LEAST_SHARE * total.conversions {
+        return Ok(false);
+    }
+    let names = top(inflated, NAMES_SHOWN, |(_, it)| it.conversions);
+    let names = names.into_iter().map(|(name, _)| name).collect_vec();
+    let sums = occasion.now.coverage.sums(Scope::Named(&names))?;
+    let values = Values::default().sums("", &sums);
+    Ok(writer.step("next_inflated", &values.fact("names", names.join(", "))))
+}
+
+/// The step for a result that has fallen away in the days since the period.
+fn slump_step(writer: &mut Writer, occasion: &Occasion) -> Result<bool, Message> {
+    let now = &occasion.now;
+    let since = occasion.spend.extent().map(|extent| Period {
+        start: now.period.end.saturating_add(1.day()),
+        end: extent.end,
+    });
+    // A shorter time is mostly days whose conversions are still to come.
+    let since = since.filter(|days| days.days() >= 2 * LAG_DAYS);
+    let Some((since, later)) = since.and_then(|days| Some((days, occasion.spend.whole(days)?)))
+    else {
+        return Ok(false);
+    };
+    let goal = occasion.goal;
+    let [own, then] = [&now.coverage, &later].map(|it| it.tested());
+    if !(goal.gain(own, then) < SLUMP && goal.p_differ(own, then) < SLUMP_CHANCE) {
+        return Ok(false);
+    }
+    let sums = later.sums(Scope::All)?;
+    let values = occasion.values().sums("since_", &sums).fact("since", since);
+    Ok(writer.step(&format!("next_{}_since", goal.measures().1), &values))
+}
+
+/// The period's totals of the named campaigns that still show ads and pass the test.
+fn campaigns_where<'a>(
+    occasion: &Occasion<'_, 'a>,
+    test: impl Fn(&Campaign, Metrics) -> bool,
+) -> IndexMap<&'a str, Metrics> {
+    let mut campaigns = occasion.now.coverage.campaigns();
+    campaigns.retain(|name, metrics| {
+        let campaign = occasion.account.campaigns().get(name);
+        !name.is_empty() && campaign.is_some_and(|it| it.present.serves() && test(it, *metrics))
+    });
+    campaigns
+}
+
+/// The costliest campaigns that are there to convert and did not, if they cost enough to matter.
+fn barren<'a>(occasion: &Occasion<'_, 'a>) -> Vec<&'a str> {
+    let total = occasion.now.coverage.tested();
+    let barren = campaigns_where(occasion, |campaign, metrics| {
+        metrics.conversions < LEAST_RESULT
+            && metrics.cost >= LEAST_SHARE * total.cost
+            && !campaign.is_to_be_seen()
+    });
+    let barren = top(barren, NAMES_SHOWN, |(_, it)| it.cost);
+    let cost: f64 = barren.iter().map(|(_, it)| it.cost).sum();
+    let is_dear = cost >= (BARREN_CONVERSIONS * total.cpa()).min(BARREN_SHARE * total.cost);
+    let names = barren.into_iter().map(|(name, _)| name);
+    names.filter(|_| is_dear).collect()
+}
+
+fn barren_step(writer: &mut Writer, occasion: &Occasion, names: &[&str]) -> Result<bool, Message> {
+    let key = match names {
+        [] => return Ok(false),
+        [_] => "next_barren",
+        _ => "next_barren_all",
+    };
+    let sums = occasion.now.coverage.sums(Scope::Named(names))?;
+    let values = Values::default()
+        .sums("", &sums)
+        .sums("all_", &occasion.now.sums)
+        .formula("share", Figure::formula("cost / all_cost * 100").places(0))
+        .fact("campaign", names.join(", "));
+    Ok(writer.step(key, &values))
 }
 
 /// The step for a result that has worsened or misses its target, where no one campaign is the cause.
@@ -116,99 +226,6 @@ fn account_step(writer: &mut Writer, occasion: &Occasion) -> bool {
         None if occasion.has_worsened(occasion.year.as_ref()) => writer.step("next_year", &values),
         _ => false,
     }
-}
-
-/// The campaigns that differ from their target or their past by more than chance, the costliest first. Only the days
-/// whose conversions are in are tested.
-fn outstanding<'a>(occasion: &Occasion<'_, 'a>, may_grow: bool) -> Vec<(&'a str, Goal, Standing)> {
-    let Some(settled) = occasion.settled_part() else {
-        return Vec::new();
-    };
-    let campaigns = settled.campaigns();
-    let before = occasion.before.as_ref().map(|it| it.coverage.campaigns());
-    let level = CHANCE / campaigns.len() as f64;
-    let usual_order = settled.total().order_value();
-    let judge = |(&name, &metrics): (&&'a str, &Metrics)| {
-        let campaign = occasion.account.campaigns().get(name)?;
-        let results = &campaign.results;
-        let goal = match results.goal.measure {
-            _ if results.trust != Trust::Trusted || !campaign.present.serves() => return None,
-            Measure::Conversions => Goal::Leads,
-            Measure::Value => Goal::Sales,
-            Measure::Reach => return None,
-        };
-        // A bid strategy's target is a lever, and not what the client needs.
-        let owners = results
-            .goal
-            .target
-            .filter(|(_, origin)| *origin != Origin::Bidding);
-        let against_target = owners.and_then(|(target, _)| {
-            let (seen, due) = match target {
-                Target::Cpa(cpa) => (metrics.conversions, metrics.cost / cpa),
-                Target::Roas(roas) => {
-                    let size = ORDER_DISPERSION * metrics.order_value().or(usual_order)?;
-                    (metrics.value / size, metrics.cost * roas / size)
-                }
-            };
-            if stats::p_fewer(seen, due) < level {
-                return Some(Standing::Misses(target));
-            }
-            (may_grow && stats::p_more(seen, due) < level).then_some(Standing::Beats(target))
-        });
-        let earlier = before.as_ref().and_then(|it| it.get(name).copied());
-        let has_worsened = earlier
-            .is_some_and(|it| goal.is_worse(it, metrics) && goal.p_differ(it, metrics) < level);
-        let standing = match against_target {
-            Some(Standing::Beats(_)) | None if has_worsened => Standing::Worsened,
-            standing => standing?,
-        };
-        Some((metrics.cost, (name, goal, standing)))
-    };
-    let judged = top(
-        campaigns.iter().filter_map(judge),
-        CAMPAIGN_STEPS,
-        |(cost, _)| *cost,
-    );
-    judged.into_iter().map(|(_, campaign)| campaign).collect()
-}
-
-/// Words a campaign's step with the whole period's figures, unless those no longer bear it out.
-fn campaign_step(
-    writer: &mut Writer,
-    occasion: &Occasion,
-    name: &str,
-    goal: Goal,
-    standing: Standing,
-) -> Result<bool, Message> {
-    let now = occasion.now.coverage.sums(Scope::One(name))?;
-    let before = occasion
-        .before
-        .as_ref()
-        .map(|it| it.coverage.sums(Scope::One(name)));
-    let before = before.transpose()?.unwrap_or_default();
-    let values = Values::default()
-        .sums("", &now)
-        .sums("before_", &before)
-        .fact("campaign", name);
-    let ratio = |target: Target| if target.is_return() { "roas" } else { "cpa" };
-    Ok(match standing {
-        _ if now.get("conversions") == Some(0.0) => writer.step("next_barren", &values),
-        Standing::Misses(target) if !meets(target, &now) => writer.step(
-            &format!("next_{}_target", ratio(target)),
-            &with_target(values, target),
-        ),
-        Standing::Beats(target) if meets(target, &now) => writer.step(
-            &format!("next_{}_room", ratio(target)),
-            &with_target(values, target),
-        ),
-        Standing::Worsened if goal == Goal::Sales && now.get("roas") < before.get("roas") => {
-            writer.step("next_roas_fell", &values)
-        }
-        Standing::Worsened if goal == Goal::Leads && now.get("cpa") > before.get("cpa") => {
-            writer.step("next_cpa_rose", &values)
-        }
-        _ => false,
-    })
 }
 
 /// The searches that an audit would propose to block as proven waste. It is empty if there are none.

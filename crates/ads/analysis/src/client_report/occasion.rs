@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::Error;
 use super::request::{Cadence, Request};
-use super::spend::{Coverage, Scope, Spend, Sums, longest_run};
+use super::spend::{Coverage, Spend, Sums, longest_run};
 use super::writer::Values;
 use crate::benchmark::{ORDER_DISPERSION, Target};
 use crate::data::{Account, LAG_DAYS, Metrics, Period};
@@ -17,6 +17,9 @@ use crate::stats;
 
 /// How many months or weeks back a whole one is looked for.
 const LOOK_BACK: usize = 2;
+
+/// Four weeks stand for a month.
+const MONTH_DAYS: i64 = 28;
 
 /// What all the sections of a report share.
 pub struct Occasion<'o, 'a> {
@@ -76,12 +79,26 @@ impl Goal {
             _ => 1.0,
         };
         let count = |it: Metrics| (self.result(it) / size, it.cost);
-        stats::p_differ(count(before), count(now))
+        let chance = stats::p_differ(count(before), count(now));
+        // A few large orders can swing the value, but not the number of orders with it.
+        let leads = Self::Leads;
+        let is_by_orders = self == Self::Sales
+            && self.has_swung(before, now)
+            && leads.is_worse(before, now) == self.is_worse(before, now);
+        match is_by_orders {
+            true => chance.min(leads.p_differ(before, now)),
+            false => chance,
+        }
     }
 
     /// Whether the result for each unit of cost has moved too far to be called steady.
     pub fn has_swung(self, before: Metrics, now: Metrics) -> bool {
-        stats::is_swing(self.result(now) * before.cost / (self.result(before) * now.cost))
+        stats::is_swing(self.gain(before, now))
+    }
+
+    /// How many times as much the same cost now brings.
+    pub fn gain(self, before: Metrics, now: Metrics) -> f64 {
+        self.result(now) * before.cost / (self.result(before) * now.cost)
     }
 
     /// Whether the same cost now brings less.
@@ -98,13 +115,20 @@ impl<'o, 'a> Side<'o, 'a> {
         };
         Ok(Some(Self {
             period,
-            sums: coverage.sums(Scope::All)?,
+            sums: spend.sums(&coverage, period)?,
             coverage,
         }))
     }
 
     pub fn has_spend(&self) -> bool {
         self.coverage.active().is_some()
+    }
+
+    /// Its first day with spend, if that came late. A weekend or a holiday at its start is no late beginning.
+    pub fn late_start(&self) -> Option<Date> {
+        let grace = (self.period.days() / 6).max(2);
+        let first = self.coverage.active()?.start;
+        (first > self.period.start.saturating_add(grace.days())).then_some(first)
     }
 }
 
@@ -165,6 +189,29 @@ impl<'o, 'a> Occasion<'o, 'a> {
         values
     }
 
+    /// Whether the ads were off for a good part of any of the three periods.
+    pub fn has_idle_days(&self) -> bool {
+        let mut sides = [&self.now]
+            .into_iter()
+            .chain(&self.before)
+            .chain(&self.year);
+        sides.any(|side| side.late_start().is_some() || side.coverage.pause().is_some())
+    }
+
+    /// The days that a period's cost is spread over: all of them, or those with ads if some period has idle ones.
+    pub fn days_of(&self, side: &Side) -> i64 {
+        match self.has_idle_days() {
+            true => side.coverage.running_days(),
+            false => side.period.days(),
+        }
+    }
+
+    /// Whether an account that sells has had conversions that are no orders, in this period or the one before.
+    pub fn has_unvalued(&self) -> bool {
+        let mut sides = [&self.now].into_iter().chain(&self.before);
+        self.goal == Goal::Sales && sides.any(|side| side.sums.get("unvalued") > Some(0.0))
+    }
+
     /// Whether conversions of the period may still arrive.
     pub fn is_open(&self) -> bool {
         self.settled < self.now.period.end && self.goal != Goal::Clicks
@@ -183,10 +230,10 @@ impl<'o, 'a> Occasion<'o, 'a> {
     pub fn has_worsened(&self, earlier: Option<&Side>) -> bool {
         let sides = earlier.zip(self.settled_part());
         sides.is_some_and(|(before, settled)| {
-            let before = before.coverage.total();
+            let before = before.coverage.tested();
             let is_worse =
                 |now| self.goal.is_worse(before, now) && self.goal.p_differ(before, now) < CHANCE;
-            is_worse(settled.total()) && is_worse(self.now.coverage.total())
+            is_worse(settled.tested()) && is_worse(self.now.coverage.tested())
         })
     }
 
@@ -255,7 +302,22 @@ fn choose(spend: &Spend, request: Request, lang: Lang) -> Result<Period, Hinted>
         .rev()
         .filter_map(|it| held(*it))
         .max_by_key(|it| it.days());
-    whole.or(latest_export).or(fullest).ok_or_else(|| {
+    // Rows of the last 30 days are split between two months, and say more together.
+    let lasting = |days: i64| Period {
+        start: extent.end.saturating_sub((days - 1).days()),
+        end: extent.end,
+    };
+    let fullest_days = fullest.map_or(0, Period::days);
+    let is_fuller = |days: &i64| (fullest_days + 1..=31).contains(days);
+    let latest_days = [extent.days(), 30, MONTH_DAYS]
+        .into_iter()
+        .filter(is_fuller);
+    let latest_days = latest_days
+        .map(lasting)
+        .find(|it| spend.whole(*it).is_some())
+        .filter(|_| cadence == Cadence::Monthly && fullest_days < MONTH_DAYS);
+    let chosen = whole.or(latest_export).or(latest_days).or(fullest);
+    chosen.ok_or_else(|| {
         let unit = match cadence {
             Cadence::Monthly => lang.pick("months", "月"),
             Cadence::Weekly => lang.pick("weeks", "周"),
@@ -265,7 +327,13 @@ fn choose(spend: &Spend, request: Request, lang: Lang) -> Result<Period, Hinted>
             "the figures for {extent} cannot be split into {unit}",
             "{extent} 的数据无法按{unit}拆分"
         );
-        Hinted::new(message).hint(by_day(lang))
+        let Period { start, end } = extent;
+        Hinted::new(message).hint(say!(
+            lang,
+            "{}, or report on all those days with --set period={start}..{end}",
+            "{}，或用 --set period={start}..{end} 报告整个时段",
+            by_day(lang)
+        ))
     })
 }
 

@@ -122,6 +122,14 @@ impl Cadence {
         }
     }
 
+    /// Whether a report of this period can be called monthly or weekly.
+    pub fn suits(self, period: Period) -> bool {
+        match self {
+            Self::Monthly => (14..=35).contains(&period.days()),
+            Self::Weekly => period.days() <= 7,
+        }
+    }
+
     fn is_within_one(self, period: Period) -> bool {
         self.around(period.start).includes(period.end)
     }

@@ -14,32 +14,38 @@ use itertools::Itertools;
 pub const LETTERHEAD: Letterhead = Letterhead::new(language_file);
 
 pub fn of(run: &Run) -> Cover {
-    let job = Job::of(run);
-    let title = match job {
-        Job::ClientReport if Cadence::of(&run.task) == Cadence::Weekly => "title_weekly",
-        Job::ClientReport => "title_monthly",
-        Job::Audit | Job::StrategyReview => "title_audit",
-        Job::ExplainChange => "title_change",
-        Job::Pacing => "title_pacing",
-        Job::Launch => "title_launch",
-        _ => "title_other",
-    };
     let mut abouts = run.sources.values().map(|source| &source.about);
     let written = abouts.rfind(|it| {
         it.analysis
             .as_ref()
             .is_some_and(|it| it.tool == CLIENT_REPORT)
     });
+    let period = written.and_then(Period::of);
     Cover {
-        title: Some(text(title, run.lang)),
+        title: Some(text(title(run, period), run.lang)),
         client: client(run),
-        period: written.and_then(Period::of).map(|days| days.to_string()),
+        period: period.map(|days| days.to_string()),
         settings: settings(run),
         // A draft that a model wrote has no translation.
         client_language: written.map(|_| client_language(run)),
         missed_language: Advertiser::of(run)
             .report_language
             .filter(|language| written.is_none() && *language != run.lang.into()),
+    }
+}
+
+/// The key of the title. A client's report is monthly or weekly only if its days are about a month or a week.
+fn title(run: &Run, period: Option<Period>) -> &'static str {
+    let cadence = Cadence::of(&run.task);
+    match Job::of(run) {
+        Job::ClientReport if period.is_some_and(|it| !cadence.suits(it)) => "title_other",
+        Job::ClientReport if cadence == Cadence::Weekly => "title_weekly",
+        Job::ClientReport => "title_monthly",
+        Job::Audit | Job::StrategyReview => "title_audit",
+        Job::ExplainChange => "title_change",
+        Job::Pacing => "title_pacing",
+        Job::Launch => "title_launch",
+        _ => "title_other",
     }
 }
 
