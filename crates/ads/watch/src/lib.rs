@@ -1,9 +1,10 @@
 //! The morning watch of Google Ads accounts, and the portfolio.
 //!
-//! `read` gets a project's tables, and the analysis looks at them. `state` keeps the result in the ledger and works out
-//! what is news, `slack` posts the news, and `portfolio` ranks what is kept. No agent takes part, and nothing is written
-//! to an account.
+//! `read` gets a project's tables, from its exports or through the gate from its `account`, and the analysis looks at
+//! them. `state` keeps the result in the ledger and works out what is news, `slack` posts the news, and `portfolio` ranks
+//! what is kept. No agent takes part, and nothing is written to an account.
 
+mod account;
 mod portfolio;
 mod read;
 mod slack;
@@ -13,8 +14,8 @@ use std::sync::Arc;
 
 use dudufu_ads_analysis::watch::{Occasion, look};
 use dudufu_ads_exports::Headers;
-use dudufu_ads_google::Client;
 use dudufu_ads_model::memory::{self, Memory, NO_PROJECT};
+use dudufu_gateway::Gateway;
 use dudufu_knowledge::{Project, Workspace};
 use dudufu_ledger::Ledger;
 use dudufu_text::Hinted;
@@ -22,9 +23,9 @@ use dudufu_workflow::{InputFile, Run};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::civil::Date;
 
+pub use account::register;
 pub use dudufu_ads_analysis::watch::{Alert, AlertKind, Outcome, Position, money};
 pub use portfolio::Entry;
-pub use read::outdated;
 pub use slack::Slack;
 pub use state::{State, alert_id, cleared};
 
@@ -35,12 +36,20 @@ const PARALLEL_PROJECTS: usize = 4;
 pub struct Watch {
     pub ledger: Ledger,
     pub workspace: Arc<Workspace>,
-    pub client: Client,
+    /// It must have been given the watch's tool by [`register`].
+    pub gateway: Gateway,
     pub headers: Headers,
     /// The addresses and domains of those whose changes are no news.
     pub team: Vec<String>,
     /// Whether news is kept for a webhook.
     pub announces: bool,
+}
+
+/// What one look comes to.
+pub struct Looked {
+    pub state: State,
+    /// That the files which the user named are old. It is said once, and is no alert: they want to know about those days.
+    pub caution: Option<Alert>,
 }
 
 /// Why the watch itself failed. An account that cannot be read is no error, but an alert.
@@ -68,7 +77,7 @@ impl Watch {
         &self,
         project: Option<&Project>,
         given: Vec<Result<InputFile, Hinted>>,
-    ) -> Result<State, Error> {
+    ) -> Result<Looked, Error> {
         let name = project.map_or(NO_PROJECT, |project| &project.name);
         let is_routine = given.is_empty();
         let tables = self.read(project, given).await;
@@ -93,24 +102,25 @@ impl Watch {
             look(run, &occasion)
         });
         let mut found = looking.await.map_err(Hinted::new)?;
-        let unwatched = read::unwatched(&tables.faults, found.has_days(), today);
+        let unwatched = read::unwatched(&tables.faults, &found, today);
         found.alerts.extend(unwatched);
-        // Somebody who names an old file wants to know about its days.
-        if is_routine && let Some(position) = &found.position {
-            found.alerts.extend(outdated(position, today));
-        }
+        let position = found.position.as_ref();
+        let mut caution = position.and_then(|it| read::outdated(it, today));
+        found.alerts.extend(caution.take_if(|_| is_routine));
         let update = |state: &mut State| {
             state.take(&found, today, self.announces);
             state.clone()
         };
-        State::update(&self.ledger, name, update).await
+        let state = State::update(&self.ledger, name, update).await?;
+        Ok(Looked { state, caution })
     }
 
     /// Looks at these projects, and gives their states in the same order.
     pub async fn look_at_all(&self, projects: &[&Project]) -> Result<Vec<State>, Error> {
         let looks = projects.iter().map(|it| self.look(Some(it), Vec::new()));
         let looks = stream::iter(Vec::from_iter(looks));
-        looks.buffered(PARALLEL_PROJECTS).try_collect().await
+        let states = looks.buffered(PARALLEL_PROJECTS).map_ok(|it| it.state);
+        states.try_collect().await
     }
 
     /// Keeps an alert quiet up to and including a day, or with no day ends its snooze. Returns its project.

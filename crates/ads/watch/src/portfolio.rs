@@ -97,6 +97,11 @@ impl Entry {
         })
     }
 
+    /// The days that the result is of.
+    pub fn result_days(&self) -> String {
+        self.cell(|position| Some(position.result.and(position.result_days)?.to_string()))
+    }
+
     /// How the result has moved since the four weeks before.
     pub fn trend(&self, lang: Lang) -> String {
         self.cell(|position| {

@@ -1,7 +1,6 @@
 //! A project's tables, from its exports or else from the API.
 
-use dudufu_ads_analysis::watch::{Alert, AlertKind, Position};
-use dudufu_ads_google::{Account, AccountId};
+use dudufu_ads_analysis::watch::{Alert, AlertKind, Look, Position};
 use dudufu_ads_model::table::{Caveat, Kind, col};
 use dudufu_ads_model::trade::Advertiser;
 use dudufu_evidence::{Source, Sources};
@@ -12,7 +11,7 @@ use itertools::Itertools;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use crate::Watch;
+use crate::{Watch, account};
 
 /// How many causes an alert gives.
 const SHOWN_FAULTS: usize = 3;
@@ -56,11 +55,11 @@ impl Watch {
             reading.await.unwrap_or_else(failed);
         faults.extend(sources.iter().filter_map(cut_short));
         let mut today = crate::today();
-        let has_account = project.is_some_and(|it| Advertiser::of_project(it).account_id.is_some());
-        if has_account && !sources.iter().any(has_days) {
-            match self.read_account(project).await {
+        let connected = project.filter(|it| Advertiser::of_project(it).account_id.is_some());
+        if let Some(project) = connected.filter(|_| !sources.iter().any(has_days)) {
+            match account::read(&self.gateway, project).await {
                 Ok(live) => (sources, today) = live,
-                Err(error) => faults.insert(0, Hinted::new(error)),
+                Err(fault) => faults.insert(0, fault),
             }
         }
         let numbered = (1..).zip(sources);
@@ -71,14 +70,6 @@ impl Watch {
             faults,
             today,
         }
-    }
-
-    async fn read_account(
-        &self,
-        project: Option<&Project>,
-    ) -> Result<(Vec<Source>, Date), dudufu_ads_google::Error> {
-        let account = Account::open(&self.client, AccountId::of(project)?).await?;
-        Ok((account.recent_tables().await?, account.today()))
     }
 }
 
@@ -101,20 +92,30 @@ fn cut_short(source: &Source) -> Option<Hinted> {
 }
 
 /// The alert for what could not be read, or else for tables that do not give the days.
-pub fn unwatched(faults: &[Hinted], has_days: bool, today: Date) -> Option<Alert> {
+pub fn unwatched(faults: &[Hinted], found: &Look, today: Date) -> Option<Alert> {
     if faults.is_empty() {
         let text = |lang: Lang| {
+            let lack = match found.has_history {
+                true => lang.pick(
+                    "The figures are by week or month, so trouble shows late.",
+                    "数据按周或按月统计，问题要晚些才能发现。",
+                ),
+                false => lang.pick(
+                    "There are no figures by day to watch.",
+                    "没有可供监测的按日数据。",
+                ),
+            };
             say!(
                 lang,
-                "There are no figures by day to watch. Give the Campaigns report segmented by day, for the last two months, or give the project an `account_id`.",
-                "没有可供监测的按日数据。请提供最近两个月按日细分的广告系列报告，或为项目填写 `account_id`。"
+                "{lack} Give the Campaigns report segmented by day, for the last two months, or give the project an `account_id`.",
+                "{lack}请提供最近两个月按日细分的广告系列报告，或为项目填写 `account_id`。"
             )
         };
-        return (!has_days).then(|| Alert::new(AlertKind::NoDailyFigures, "", today, text));
+        return (!found.has_days()).then(|| Alert::new(AlertKind::NoDailyFigures, "", today, text));
     }
     let one_line = |fault: &Hinted| fault.to_string().lines().join("; ");
     let causes = faults.iter().take(SHOWN_FAULTS).map(one_line).join(" | ");
-    let text = |lang: Lang| match has_days {
+    let text = |lang: Lang| match found.has_history {
         true => say!(
             lang,
             "Some of the account's data could not be read: {causes}",

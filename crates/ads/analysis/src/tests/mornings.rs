@@ -403,3 +403,38 @@ fn only_the_recent_changes_of_others_and_enabled_ads_are_told() {
         expected.map(|(kind, name)| (kind, Some(name.to_owned())))
     );
 }
+
+/// The kinds of alert for ten weeks in which Beds has 500 of cost and 25 conversions, and then these two weeks.
+fn after_ten_weeks(latest: [(u32, u32); 2]) -> Vec<AlertKind> {
+    let mondays = date(2026, 7, 6).series(1.week());
+    let weeks = mondays.zip([(500, 25); 10].into_iter().chain(latest));
+    let mut file = "Week,Campaign,Currency code,Clicks,Cost,Conversions\n".to_owned();
+    for (day, (cost, conversions)) in weeks {
+        writeln!(file, "{day},Beds,EUR,{cost},{cost}.00,{conversions}").unwrap();
+        writeln!(file, "{day},Sofas,EUR,300,300.00,9").unwrap();
+    }
+    let sources = dudufu_ads_exports::sources("weeks.csv", file.as_bytes(), &Default::default());
+    let run = Run {
+        sources: [("s1".to_owned(), sources.unwrap().remove(0))]
+            .into_iter()
+            .collect(),
+        ..Run::default()
+    };
+    let found = alerts(run, date(2026, 9, 28), &[]);
+    found.iter().map(|alert| alert.kind).collect()
+}
+
+#[test]
+fn rows_by_week_show_incidents_too() {
+    assert_eq!(after_ten_weeks([(450, 19), (620, 22)]), []);
+    let planted = [
+        ([(500, 25), (0, 0)], AlertKind::StoppedServing),
+        ([(500, 25), (1500, 70)], AlertKind::SpendJump),
+        ([(500, 25), (100, 5)], AlertKind::SpendDrop),
+        ([(500, 0), (500, 0)], AlertKind::ConversionsStopped),
+        ([(500, 9), (500, 5)], AlertKind::ResultsWorse),
+    ];
+    for (weeks, kind) in planted {
+        assert_eq!(after_ten_weeks(weeks), [kind]);
+    }
+}

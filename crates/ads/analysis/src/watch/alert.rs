@@ -136,8 +136,8 @@ impl AlertKind {
         matches!(self, Self::AutoApplied | Self::ChangedByOther)
     }
 
-    /// Whether only figures by day can show that it has cleared.
-    pub fn needs_days(self) -> bool {
+    /// Whether only figures over time can show that it has cleared.
+    pub fn needs_history(self) -> bool {
         self.can_become_usual() || matches!(self, Self::OffTarget | Self::Pacing)
     }
 

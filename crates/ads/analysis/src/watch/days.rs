@@ -5,11 +5,12 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::position::Outcome;
+use super::seen::{Seen, outcome, subject};
 use super::{Alert, AlertKind, Occasion, Position, money};
-use crate::benchmark::{Benchmark, Target};
-use crate::data::{Account, Metrics, Period};
+use crate::benchmark::Benchmark;
+use crate::data::{Account, Period};
 use crate::incidents::{Incident, IncidentKind, Series};
-use crate::profile::{Campaign, Measure, Present, Trust, is_implausible};
+use crate::profile::{Campaign, Present, Trust};
 
 /// A campaign is held to its target over this many of its latest settled days.
 const TARGET_DAYS: usize = 14;
@@ -47,17 +48,14 @@ pub fn alerts(
             struck.count() > 1
         };
         let incident = together.incidents(false).into_iter().find(is_shared)?;
-        Some((incident, alert(account, "", false, together, &incident)?))
+        let alert = seen_in(together, incident).alert(account, "", false)?;
+        Some((incident, alert))
     });
     let mut alerts = Vec::from_iter(shared.as_ref().map(|(_, alert)| alert.clone()));
     for (campaign, days) in running {
-        let by_value = campaign.results.goal.measure == Measure::Value;
-        let is_own = |incident: &&Incident| {
-            let is_told = shared.iter().any(|(it, _)| it.kind == incident.kind);
-            !is_told && !is_harmless(campaign, days, incident)
-        };
-        let incidents = campaign.incidents.iter().filter(is_own);
-        let own = incidents.filter_map(|it| alert(account, campaign.name, by_value, days, it));
+        let is_told = |it: &Incident| shared.iter().any(|(told, _)| told.kind == it.kind);
+        let incidents = campaign.incidents.iter().filter(|it| !is_told(it));
+        let own = incidents.filter_map(|it| seen_in(days, *it).alert_of(account, campaign));
         let mut own = own.collect_vec();
         // A campaign that has stopped, or whose tag has, misses its target for that reason.
         let is_explained = shared.is_some() || own.iter().any(|it| it.kind < AlertKind::SpendJump);
@@ -70,10 +68,19 @@ pub fn alerts(
     gather_stops(alerts, occasion)
 }
 
+fn seen_in(days: &Series, incident: Incident) -> Seen {
+    Seen {
+        incident,
+        before: days.over(incident.before),
+        during: days.over(incident.during),
+        usual_on_weekdays: Some(days.usual_spend(incident.during)),
+    }
+}
+
 /// Campaigns that stopped on one day have one cause, and get one alert of the account.
 ///
 /// An alert that is open stays as it is, or it would seem to have cleared.
-fn gather_stops(mut alerts: Vec<Alert>, occasion: &Occasion) -> Vec<Alert> {
+pub fn gather_stops(mut alerts: Vec<Alert>, occasion: &Occasion) -> Vec<Alert> {
     let is_stop = |it: &Alert| it.kind == AlertKind::StoppedServing;
     let is_free = |it: &Alert| is_stop(it) && it.campaign.is_some() && !is_open(occasion, it);
     let free = alerts.iter().filter(|it| is_free(it));
@@ -121,95 +128,6 @@ fn is_struck(days: &Series, incident: &Incident) -> bool {
         }
         _ => false,
     }
-}
-
-/// A renaming is no stop, and a campaign that is there to be seen is not judged by its conversions. Worse results are no
-/// alert where conversions cannot be trusted, or where they still meet the target.
-fn is_harmless(campaign: &Campaign, days: &Series, incident: &Incident) -> bool {
-    let during = days.over(incident.during);
-    let meets = |target: Target| target.earned(during) >= during.cost;
-    match incident.kind {
-        IncidentKind::StoppedServing => campaign.successor.is_some(),
-        IncidentKind::ConversionsStopped => campaign.is_to_be_seen(),
-        IncidentKind::ResultsWorse => {
-            campaign.is_to_be_seen()
-                || campaign.results.trust == Trust::Inflated
-                || campaign.results.goal.target().is_some_and(meets)
-        }
-        _ => false,
-    }
-}
-
-fn alert(
-    account: &Account,
-    campaign: &str,
-    by_value: bool,
-    days: &Series,
-    incident: &Incident,
-) -> Option<Alert> {
-    let kind = match incident.kind {
-        IncidentKind::StoppedServing => AlertKind::StoppedServing,
-        IncidentKind::SpendJump => AlertKind::SpendJump,
-        IncidentKind::SpendDrop => AlertKind::SpendDrop,
-        IncidentKind::ConversionsStopped => AlertKind::ConversionsStopped,
-        IncidentKind::ResultsWorse => AlertKind::ResultsWorse,
-        IncidentKind::ResultsBetter => return None,
-    };
-    let amount = |amount| money(amount, account.currency);
-    let before = days.over(incident.before);
-    let during = days.over(incident.during);
-    // Conversions without a value, such as store visits, have no return to compare.
-    let by_value = by_value && before.value > 0.0;
-    let since = incident.during.start;
-    let daily_before = amount(before.cost / incident.before.days() as f64);
-    let daily = amount(during.cost / incident.during.days() as f64);
-    let usual = amount(days.usual_spend(incident.during) / incident.during.days() as f64);
-    let text = |lang: Lang| {
-        let name = subject(campaign, lang);
-        match kind {
-            AlertKind::StoppedServing => say!(
-                lang,
-                "{name} has spent nothing since {since}. Until then it spent {daily_before} a day. Check its status, its ads and the billing.",
-                "{name} 自 {since} 起没有任何花费，此前日均花费 {daily_before}。请检查其状态、广告和结算情况。"
-            ),
-            AlertKind::ConversionsStopped => {
-                let clicks = dudufu_evidence::group_digits(&format!("{:.0}", during.clicks));
-                let cost = amount(during.cost);
-                let daily = before.conversions / incident.before.days() as f64;
-                let advice = match is_implausible(before) {
-                    true => lang.pick(
-                        "That was too many to be customers, so see whether a minor action has stopped being counted.",
-                        "此前的转化多得不像真实客户，请查看是否有次要操作不再计入。",
-                    ),
-                    false => lang.pick("Check the landing pages and the tag.", "请检查落地页和跟踪代码。"),
-                };
-                say!(
-                    lang,
-                    "{name} has had no conversion since {since}, from {clicks} clicks that cost {cost}. Until then it had {daily:.1} a day. {advice}",
-                    "{name} 自 {since} 起没有任何转化，其间 {clicks} 次点击花费 {cost}；此前日均 {daily:.1} 次。{advice}"
-                )
-            }
-            AlertKind::ResultsWorse => {
-                let now = outcome(during, by_value, account, lang);
-                let then = outcome(before, by_value, account, lang);
-                say!(
-                    lang,
-                    "{name} has had {now} in the two weeks from {since}, after {then} in the weeks before. That is more than chance.",
-                    "{name} 自 {since} 起的两周内{now}，而此前几周{then}，差距超出偶然波动。"
-                )
-            }
-            _ => say!(
-                lang,
-                "{name} has spent {daily} a day since {since}, against its usual {usual} on those weekdays. Look for a new budget, bid, target or keyword.",
-                "{name} 自 {since} 起日均花费 {daily}，而平时同样的星期几为 {usual}。请查看预算、出价、目标或关键字是否有变。"
-            ),
-        }
-    };
-    Some(Alert {
-        days: Some(incident.during),
-        days_before: Some(incident.before),
-        ..Alert::new(kind, campaign, since, text)
-    })
 }
 
 fn off_target(
@@ -288,28 +206,4 @@ pub fn pacing(account: &Account, position: &Position, occasion: &Occasion) -> Op
 
 fn is_open(occasion: &Occasion, alert: &Alert) -> bool {
     occasion.open.iter().any(|open| open.is_same(alert))
-}
-
-fn subject(campaign: &str, lang: Lang) -> &str {
-    match campaign {
-        "" => lang.pick("The account", "本账户"),
-        name => name,
-    }
-}
-
-/// A result in words, such as "a return of 250%".
-fn outcome(metrics: Metrics, by_value: bool, account: &Account, lang: Lang) -> String {
-    let Some(outcome) = Outcome::of(metrics, by_value) else {
-        return lang.pick("no conversion", "没有转化").to_owned();
-    };
-    let shown = outcome.show(account.currency);
-    if by_value {
-        say!(lang, "a return of {shown}", "回报率为 {shown}")
-    } else {
-        say!(
-            lang,
-            "a cost of {shown} a conversion",
-            "每次转化费用为 {shown}"
-        )
-    }
 }

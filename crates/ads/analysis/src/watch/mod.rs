@@ -1,12 +1,14 @@
 //! One morning's look at an account: what is amiss, and where it stands.
 //!
-//! `days` finds what the figures by day show, and `events` what the ads and the change history show. Nothing here
-//! remembers an earlier look: the caller says which alerts are open.
+//! `days` finds what the figures by day show, `spans` what those by week or month show, and `events` what the ads and
+//! the change history show. Nothing here remembers an earlier look: the caller says which alerts are open.
 
 mod alert;
 mod days;
 mod events;
 mod position;
+mod seen;
+mod spans;
 
 use dudufu_evidence::{Decimal, Source};
 use dudufu_workflow::Run;
@@ -45,6 +47,8 @@ pub struct Look {
     pub position: Option<Position>,
     /// The campaigns that the tables name.
     pub campaigns: Vec<String>,
+    /// Whether it had enough days, weeks or months to find an incident in.
+    pub has_history: bool,
 }
 
 impl Look {
@@ -61,13 +65,18 @@ pub fn look(mut run: Run, occasion: &Occasion) -> Look {
     let parts = Part::all(&run.sources);
     let mut alerts = Vec::new();
     let mut positions = Vec::new();
+    let mut has_history = false;
     for account in Account::each(&brief, &run.sources, &parts) {
         alerts.extend(events::alerts(&account, occasion));
         let series = incidents::by_campaign(&account);
         let Some(whole) = incidents::Series::sum(series.values()) else {
             positions.extend(Position::without_days(&account, occasion.today));
+            let found = spans::alerts(&account, occasion);
+            has_history |= found.is_some();
+            alerts.extend(found.into_iter().flatten());
             continue;
         };
+        has_history = true;
         let position = Position::new(&account, &series, &whole);
         alerts.extend(days::alerts(&account, &series, &whole, occasion));
         alerts.extend(days::pacing(&account, &position, occasion));
@@ -79,6 +88,7 @@ pub fn look(mut run: Run, occasion: &Occasion) -> Look {
         alerts,
         position: positions.into_iter().min_by_key(|it| !it.has_days()),
         campaigns: campaigns.map(str::to_owned).collect_vec(),
+        has_history,
     }
 }
 

@@ -148,7 +148,7 @@ impl State {
     /// Takes in a look. With `announces`, what is new and what has cleared is left for the webhook.
     pub(crate) fn take(&mut self, look: &Look, today: Date, announces: bool) {
         let has = |kind| look.alerts.iter().any(|it| it.kind == kind);
-        let is_blind = has(AlertKind::Unreadable) && !look.has_days();
+        let is_blind = has(AlertKind::Unreadable) && !look.has_history;
         let mut found = look.alerts.clone();
         if let Some(position) = &look.position {
             let stale = self.advance(position, today);
@@ -165,7 +165,7 @@ impl State {
             }
         }
         // What could not be looked at has not cleared.
-        let is_unseen = |it: &mut Alert| is_blind || !look.has_days() && it.kind.needs_days();
+        let is_unseen = |it: &mut Alert| is_blind || !look.has_history && it.kind.needs_history();
         found.extend(gone.extract_if(.., is_unseen));
         found.sort_by_key(|alert| alert.kind);
         self.alerts = found;

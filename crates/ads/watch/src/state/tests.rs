@@ -21,6 +21,7 @@ fn look(last_day: Option<i8>, alerts: &[Alert]) -> Look {
         serde_json::from_value(fields).unwrap()
     };
     Look {
+        has_history: last_day.is_some(),
         alerts: alerts.to_vec(),
         position: last_day.map(position),
         campaigns: vec!["Boilers".to_owned()],

@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow, ensure};
 use dudufu_ads_google::{Changes, Client, Settings};
 use dudufu_ads_playbook::memory;
 use dudufu_ads_watch::{Slack, Watch};
-use dudufu_gateway::is_secure;
+use dudufu_gateway::{Gateway, is_secure};
 use dudufu_knowledge::{Project, Workspace};
 use dudufu_ledger::Ledger;
 use dudufu_text::Hinted;
@@ -59,20 +59,29 @@ pub fn changes(config: &Config, ledger: &Ledger) -> anyhow::Result<Changes> {
     })
 }
 
-pub fn watch(config: &Config, ledger: &Ledger) -> anyhow::Result<Watch> {
+/// Gives the gate the built-in tools that reach an account outside a run.
+pub fn register(config: &Config, ledger: &Ledger, gateway: &Gateway) -> anyhow::Result<()> {
+    let changes = changes(config, ledger)?;
+    dudufu_ads_watch::register(gateway, changes.client.clone());
+    changes.register(gateway);
+    Ok(())
+}
+
+pub fn watch(config: &Config, ledger: &Ledger, gateway: Gateway) -> anyhow::Result<Watch> {
     Ok(Watch {
         ledger: ledger.clone(),
         workspace: research::workspace(config)?,
-        client: client(config)?,
+        gateway,
         headers: config.exports.headers.clone(),
         team: config.watch.team.clone(),
         announces: config.watch.webhook_env.is_some(),
     })
 }
 
-/// The watch, on a ledger of its own.
+/// The watch, on a ledger and a gate of its own.
 pub async fn open_watch(config: &Config) -> anyhow::Result<Watch> {
-    watch(config, &gate::ledger(config).await?)
+    let ledger = gate::ledger(config).await?;
+    watch(config, &ledger, gate::builtin_gateway(config, &ledger)?)
 }
 
 /// The watch's webhook, if it has one.

@@ -88,7 +88,7 @@ pub fn builtin_gateway(config: &Config, ledger: &Ledger) -> anyhow::Result<Gatew
 fn open(config: &Config, ledger: &Ledger, setup: Setup) -> anyhow::Result<Gateway> {
     let gateway = Gateway::new(ledger.clone(), setup);
     #[cfg(feature = "ads")]
-    super::ads::changes(config, ledger)?.register(&gateway);
+    super::ads::register(config, ledger, &gateway)?;
     Ok(gateway)
 }
 

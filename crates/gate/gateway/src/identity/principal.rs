@@ -84,6 +84,11 @@ impl Principal {
         Self::local(route.to_owned(), Kind::Component, route, Some(run))
     }
 
+    /// The same for work that belongs to no run, such as the morning watch.
+    pub fn routine(route: &str) -> Self {
+        Self::local(route.to_owned(), Kind::Component, route, None)
+    }
+
     /// As [`Self::component`], for a call that a person asked for. The call has that person's verified subject.
     pub fn component_for(route: &str, run: &str, person: &Self) -> Self {
         let identity = Identity {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dudufu_ads_model::memory::NO_PROJECT;
-use dudufu_ads_watch::{Alert, State, Watch, alert_id, cleared, outdated, today};
+use dudufu_ads_watch::{Alert, State, Watch, alert_id, cleared, today};
 use dudufu_text::{Hinted, Lang, printable, say};
 use dudufu_workflow::InputFile;
 use itertools::Itertools;
@@ -36,7 +36,9 @@ impl Arguments {
         let slack = wiring::ads::slack(&config)?;
         let watch = wiring::ads::open_watch(&config).await?;
         watch.workspace.notices().iter().for_each(notice);
-        let states = self.look(&watch, lang).await?;
+        let states = self.look(&watch, lang).await;
+        watch.gateway.drain().await;
+        let states = states?;
         if context.json {
             let projects = states.iter().map(|state| as_json(state, lang));
             output::print_json(&json!({"projects": projects.collect_vec()}))?;
@@ -72,12 +74,11 @@ impl Arguments {
             ..file
         };
         let files = InputFile::open_each(&self.input).map_ok(decoded);
-        let state = watch.look(project.as_ref(), files.collect()).await?;
-        let position = state.position.as_ref().filter(|_| !self.input.is_empty());
-        if let Some(alert) = position.and_then(|it| outdated(it, today())) {
-            notice(alert.text.get(lang));
+        let looked = watch.look(project.as_ref(), files.collect()).await?;
+        if let Some(caution) = looked.caution {
+            notice(caution.text.get(lang));
         }
-        Ok(vec![state])
+        Ok(vec![looked.state])
     }
 
     /// Among many projects, those with nothing to say are only counted.

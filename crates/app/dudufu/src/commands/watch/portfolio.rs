@@ -20,7 +20,9 @@ pub async fn run(context: &Context) -> anyhow::Result<Exit> {
             unwatched.push(project);
         }
     }
-    watch.look_at_all(&unwatched).await?;
+    let looked = watch.look_at_all(&unwatched).await;
+    watch.gateway.drain().await;
+    looked?;
     let entries = watch.portfolio(today()).await?;
     if context.json {
         let projects = entries.iter().map(|entry| entry_as_json(entry, lang));
@@ -34,6 +36,7 @@ pub async fn run(context: &Context) -> anyhow::Result<Exit> {
             "Month so far",
             "Heading for",
             "Result",
+            "Days of the result",
             "Trend",
             "Open changes",
             "Alerts",
@@ -44,26 +47,41 @@ pub async fn run(context: &Context) -> anyhow::Result<Exit> {
             "本月花费",
             "全月预计",
             "效果",
+            "效果所属时段",
             "趋势",
             "待定更改",
             "警报",
         ],
     );
-    let row = |entry: &Entry| {
-        let kinds = entry.alerts.iter().map(|alert| alert.kind.word(lang));
-        [
-            entry.state.project.clone(),
-            entry.last_day(),
-            entry.spend(),
-            entry.pacing(lang),
-            entry.result(lang),
-            entry.trend(lang),
-            entry.open_changes.to_string(),
-            kinds.dedup().join(", "),
-        ]
-    };
-    output::table(header, entries.iter().map(row), "")?;
+    output::table(header, entries.iter().flat_map(|it| rows(it, lang)), "")?;
     Ok(Exit::Success)
+}
+
+/// A project's row with its gravest kind of alert, and a further row for each other kind.
+fn rows(entry: &Entry, lang: Lang) -> Vec<[String; 9]> {
+    let kinds = entry.alerts.iter().map(|alert| alert.kind.word(lang));
+    let mut alerts = kinds.dedup_with_count().map(|(count, kind)| match count {
+        1 => kind.to_owned(),
+        _ => format!("{kind} ({count})"),
+    });
+    let first = [
+        entry.state.project.clone(),
+        entry.last_day(),
+        entry.spend(),
+        entry.pacing(lang),
+        entry.result(lang),
+        entry.result_days(),
+        entry.trend(lang),
+        entry.open_changes.to_string(),
+        alerts.next().unwrap_or_default(),
+    ];
+    let further = alerts.map(|alert| {
+        let mut row: [String; 9] = Default::default();
+        let [.., last] = &mut row;
+        *last = alert;
+        row
+    });
+    [first].into_iter().chain(further).collect()
 }
 
 fn entry_as_json(entry: &Entry, lang: Lang) -> Value {

@@ -37,6 +37,6 @@ impl dudufu_console::RunWiring for Configured {
     }
 
     fn watch(&self) -> anyhow::Result<Watch> {
-        wiring::ads::watch(&self.context.config()?, &self.ledger)
+        wiring::ads::watch(&self.context.config()?, &self.ledger, self.gateway.clone())
     }
 }

@@ -241,13 +241,23 @@ fn an_old_export_is_an_alert_at_once_and_one_by_month_has_its_figures() {
     let registry = "projects:\n  monthly: {exports: [months.csv]}\n  old: {exports: [days.csv]}\n";
     sandbox.write(REGISTRY, registry);
     let portfolio = sandbox.run(&["portfolio", "--json"]).exits(0).json();
-    let expected = [("old", "stale_data"), ("monthly", "no_daily_figures")];
+    let expected = [
+        ("old", "stale_data"),
+        ("monthly", "results_worse"),
+        ("monthly", "no_daily_figures"),
+    ];
     assert_eq!(
         alerts(&portfolio),
         expected.map(|(name, kind)| (name.to_owned(), kind.to_owned()))
     );
     let table = sandbox.run(&["portfolio"]).stdout;
-    for figure in ["$1,200.00", "CPA $30.00", "worse, from $10.00"] {
+    for figure in [
+        "$1,200.00",
+        "CPA $30.00",
+        "2024-10-01 – 2024-10-31",
+        "worse, from $10.00",
+        "No figures by day",
+    ] {
         assert!(table.contains(figure), "{table}");
     }
 }
@@ -262,4 +272,19 @@ fn a_chinese_watch_words_googles_reasons_and_changes_in_chinese() {
     for words in ["标点和符号", "：更改了"] {
         assert!(said.stdout.contains(words), "{}", said.stdout);
     }
+}
+
+#[test]
+fn the_watch_reads_through_the_gate_which_records_it_and_can_be_frozen() {
+    let agency = quiet_agency();
+    assert!(!kinds(&agency).contains(&"unreadable".to_owned()));
+    let log = agency.run(&["audit", "list", "--json"]).exits(0).stdout;
+    assert!(
+        log.contains("watch_account") && log.contains("ads.watch"),
+        "{log}"
+    );
+    agency
+        .run(&["freeze", "--all", "--reason", "a drill"])
+        .exits(0);
+    assert!(kinds(&agency).contains(&"unreadable".to_owned()));
 }
