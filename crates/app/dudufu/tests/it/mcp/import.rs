@@ -78,6 +78,28 @@ async fn a_clients_servers_become_one_entry_with_writes_held() {
 }
 
 #[test]
+fn an_imported_server_reads_no_file_of_the_gates_own() {
+    let sandbox = Sandbox::new();
+    let servers = json!({ "mcpServers": { "files": entry(&sandbox) } });
+    sandbox.write(".mcp.json", servers.to_string());
+    let text = json!({ "type": "string" });
+    let properties = json!({ "path": text, "paths": { "type": "array", "items": text } });
+    let mut tools = server::tools();
+    tools[0]["inputSchema"]["properties"] = properties;
+    sandbox.write("tools.json", tools.to_string());
+    sandbox.run(&["import", "--replace"]).exits(0);
+
+    for (arguments, exit) in [
+        (r#"{"path": "../notes.txt"}"#, 0),
+        (r#"{"path": ".dudufu/google-ads.json"}"#, 1),
+        (r#"{"paths": ["notes.txt", "a/../.DUDUFU/dudufu.db"]}"#, 1),
+    ] {
+        let call = ["call", "look", arguments, "--route", "agent"];
+        sandbox.run(&call).exits(exit);
+    }
+}
+
+#[test]
 fn nothing_is_written_when_no_server_can_be_imported() {
     let sandbox = Sandbox::new();
     for (file, cause) in [

@@ -1,6 +1,8 @@
 //! `dudufu import`: puts the servers of an MCP client behind the gate.
 
 mod client_file;
+mod own_files;
+mod plain;
 mod secrets;
 mod table;
 
@@ -14,7 +16,7 @@ use dudufu_upstreams::{McpServer, Wanted};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, value};
 
 use self::client_file::ClientFile;
 use self::secrets::Secrets;
@@ -158,7 +160,7 @@ impl Import {
         match backup {
             _ if variables.is_empty() => {}
             Some(_) => notice(format_args!(
-                "Their secrets stay in {file}. To use the servers while its client is not running, export them: {variables}."
+                "Whatever may be a secret stays in {file}. To use the servers while its client is not running, export them: {variables}."
             )),
             None => notice(format_args!(
                 "No secret was copied. Give these variables the values that {file} has now: {variables}."
@@ -211,6 +213,7 @@ impl Draft {
             server = self.same_as_configured(&server)?;
             server.contract()?
         };
+        let is_process = table.contains_key("command");
         if is_new {
             if tool_names(&document).any(|name| self.tool_names.contains(&name)) {
                 server.prefix = format!("{key}_");
@@ -222,6 +225,16 @@ impl Draft {
         }
         self.secrets = secrets;
         let tools = document.compile().catalog;
+        let rule = own_files::rule(&key, &tools.iter().map(|tool| &**tool).collect_vec());
+        if let Some(rule) = rule.filter(|_| is_new && is_process) {
+            let rules = self.document.entry("rules");
+            match rules.or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
+                Item::ArrayOfTables(rules) => rules.push(rule),
+                inline => (inline.as_array_mut())
+                    .context("`rules` is no list")?
+                    .push(rule.into_inline_table()),
+            }
+        }
         let families = (tools.iter()).filter_map(|tool| tool.governance.scope.split('.').next());
         self.scopes
             .extend(families.map(|family| format!("{family}.*")));

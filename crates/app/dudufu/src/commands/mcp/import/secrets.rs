@@ -3,17 +3,11 @@
 use std::collections::BTreeMap;
 use std::env;
 
-use dudufu_text::{Hinted, identifier_words};
+use dudufu_text::Hinted;
 use secrecy::SecretString;
 use serde_json::{Map, Value};
-use url::Url;
 
-/// A word that ends in one of these, in a variable's or an option's name, marks its value as a secret.
-const SECRET_ENDINGS: &str = "token secret key password passwd pass pwd credential credentials auth authorization cookie pat dsn";
-/// A shorter value under a name that says nothing of a secret is taken to be a setting.
-const MIN_UNNAMED_SECRET_BYTES: usize = 16;
-/// A longer run of letters and digits that has both is taken to be a token, wherever it stands.
-const MIN_TOKEN_BYTES: usize = 20;
+use super::plain;
 
 /// The variables that the gate needs for the imported servers.
 #[derive(Clone, Default)]
@@ -31,39 +25,25 @@ enum Source {
 impl Secrets {
     /// The value of a variable or header, as the configuration should write it. In doubt, it is a secret.
     pub fn setting(&mut self, server: &str, name: &str, text: &str) -> Result<String, Hinted> {
-        let is_path = text.starts_with(['/', '~']) || text.starts_with("./");
-        let is_plain_url = Url::parse(text).is_ok_and(|url| url.has_host()) && !holds_secret(text);
-        let is_setting = text.len() < MIN_UNNAMED_SECRET_BYTES || is_path || is_plain_url;
-        self.convert(server, name, text, is_secret_name(name) || !is_setting)
+        let is_plain = plain::is_value(name, &without_references(text));
+        self.convert(server, name, text, !is_plain)
     }
 
     /// A URL or a word of a command, as the configuration should write it. `before` is the word before it.
     pub fn word(&mut self, server: &str, before: &str, text: &str) -> Result<String, Hinted> {
-        // Such as `--api-key=…`, `TOKEN=…` for docker, or `Authorization: …` for a header.
-        if let Some(end) = text.find(['=', ':'])
-            && let (name, rest) = text.split_at(end + 1)
-            && is_secret_name(name)
-            && !rest.starts_with("//")
-            && !name.contains('/')
-        {
-            let value = rest.trim_start();
-            let space = rest.strip_suffix(value).unwrap_or_default();
-            return Ok(format!(
-                "{name}{space}{}",
-                self.convert(server, name, value, true)?
-            ));
+        let option = Some(before).filter(|before| plain::is_option(before));
+        let follows_secret_option = option.is_some_and(plain::is_secret_name);
+        let may_have_name = !follows_secret_option || text.starts_with("--");
+        if let Some((name, value)) = split_name(text).filter(|_| may_have_name) {
+            return Ok(name.to_owned() + &self.setting(server, name, value)?);
         }
-        let follows_option =
-            before.starts_with('-') && !before.contains('=') && !text.starts_with('-');
-        if follows_option && is_secret_name(before) {
-            return self.convert(server, before, text, true);
-        }
-        let name = if text.contains("://") {
-            "url"
-        } else {
-            "argument"
+        let name = match option {
+            _ if text.contains("://") && !follows_secret_option => "url",
+            Some(option) if option.starts_with("--") => option,
+            _ => "argument",
         };
-        self.convert(server, name, text, holds_secret(text))
+        let is_plain = plain::is_word(before, &without_references(text));
+        self.convert(server, name, text, !is_plain)
     }
 
     /// The value of a variable while the servers are asked for their tools.
@@ -109,11 +89,11 @@ impl Secrets {
         if let Some((before, rest)) = text.split_once("${") {
             let (reference, after) = rest.split_once('}').ok_or_else(untranslatable)?;
             let middle = self.reference(server, name, reference)?;
-            let before = self.convert(server, name, before, holds_secret(before))?;
-            let after = self.convert(server, name, after, holds_secret(after))?;
+            let before = self.convert(server, name, before, is_secret)?;
+            let after = self.convert(server, name, after, is_secret)?;
             return Ok(before + &middle + &after);
         }
-        if !is_secret || text.trim().is_empty() {
+        if !is_secret || !text.contains(char::is_alphanumeric) {
             return Ok(text.to_owned());
         }
         let source = Source::Literal(text.to_owned());
@@ -151,6 +131,28 @@ impl Secrets {
     }
 }
 
+/// The start and the value of `--api-key=…`, of docker's `TOKEN=…`, or of the header `Authorization: …`.
+fn split_name(text: &str) -> Option<(&str, &str)> {
+    let rest = text.trim_start_matches(plain::is_name_part);
+    let name = text.strip_suffix(rest).filter(|name| !name.is_empty())?;
+    let is_header = rest.starts_with(": ") || plain::is_secret_name(name);
+    let after_colon = rest.strip_prefix(':').filter(|_| is_header);
+    let value = rest.strip_prefix('=').or(after_colon)?.trim_start();
+    // Base64 ends in `=`, and a package's version follows `==`.
+    let is_value = !value.is_empty() && !value.starts_with('=');
+    is_value.then_some((text.strip_suffix(value)?, value))
+}
+
+/// The text with a stand-in for each `${…}`.
+fn without_references(text: &str) -> String {
+    let mut pieces = text.split("${");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |whole, piece| {
+        let (_, after) = piece.split_once('}').unwrap_or_default();
+        whole + plain::STAND_IN + after
+    })
+}
+
 fn untranslatable() -> Hinted {
     Hinted::new("it has a `${…}` that is no variable of the environment")
 }
@@ -171,40 +173,6 @@ fn variable_name(server: &str, name: &str) -> String {
     }
 }
 
-fn is_secret_name(name: &str) -> bool {
-    let words = identifier_words(name);
-    let is_secret = |word: &str| {
-        let mut endings = SECRET_ENDINGS.split(' ');
-        endings.any(|ending| word == ending || (ending.len() > 4 && word.ends_with(ending)))
-    };
-    // `--key-file` and `AUTH_MODE` hold none.
-    words
-        .last()
-        .is_some_and(|word| is_secret(word) || *word == "apikey")
-}
-
-/// Whether a text shows a secret by its form: a URL with a password or a secret parameter, JSON, or a token.
-fn holds_secret(text: &str) -> bool {
-    let url = text
-        .split('=')
-        .next_back()
-        .and_then(|last| Url::parse(last).ok());
-    let in_url = [Url::parse(text).ok(), url]
-        .into_iter()
-        .flatten()
-        .any(|url| {
-            url.password().is_some() || url.query_pairs().any(|(name, _)| is_secret_name(&name))
-        });
-    let is_token = |run: &str| {
-        run.len() >= MIN_TOKEN_BYTES
-            && run.contains(|character: char| character.is_ascii_digit())
-            && run.contains(|character: char| character.is_ascii_alphabetic())
-    };
-    let is_path = std::path::Path::new(text).exists();
-    let mut runs = text.split(|character: char| !character.is_ascii_alphanumeric());
-    in_url || text.starts_with("{\"") || (!is_path && runs.any(is_token))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -217,6 +185,30 @@ mod tests {
             ("--key-file", "/etc/db.pem", ""),
             ("", "https://mcp.example.com/mcp?team=7", ""),
             ("", "ghcr.io/github/github-mcp-server:latest", ""),
+            ("uvx", "weather==1.2", ""),
+            ("-e", "GITHUB_TOKEN", ""),
+            ("--port", "8080", ""),
+            ("x", "--browser=firefox", ""),
+            ("node", "build/index.js", ""),
+            ("index.js", "stdio", ""),
+            ("x", "${HOME}/My notes", ""),
+            ("x", "postgres://ada:${PW}@db/shop", ""),
+            ("x", "https://mcp.example.com/mcp?key=${KEY}", ""),
+            ("index.js", "swordfish", "${DB_ARGUMENT}"),
+            ("-p", "hunter2", "${DB_ARGUMENT}"),
+            ("x", "-phunter2", "${DB_ARGUMENT}"),
+            ("x", "aHVudGVyMg==", "${DB_ARGUMENT}"),
+            ("x", "ada:hunter2@db/shop", "${DB_ARGUMENT}"),
+            ("-c", "npx db-mcp --token hunter2", "${DB_ARGUMENT}"),
+            ("--user", "ada:hunter2", "${DB_USER}"),
+            ("--login", "hunter2", "${DB_LOGIN}"),
+            ("--password", "hunter=on", "${DB_PASSWORD}"),
+            ("-e", "XOXC=hunter2", "XOXC=${DB_XOXC}"),
+            ("--header", "X-Sig: hunter2", "X-Sig: ${DB_X_SIG}"),
+            ("", "https://mcp.example.com/mcp?k=hunter2", "${DB_URL}"),
+            ("", "https://hunter2@mcp.example.com/mcp", "${DB_URL}"),
+            ("", "https://mcp.example.com/s/aB3dE6gH/mcp", "${DB_URL}"),
+            ("x", "postgres://ada:hunter2@${HOST}", "${DB_URL}${HOST}"),
             ("--api-key", "hunter2", "${DB_API_KEY}"),
             ("", "--token=hunter2", "--token=${DB_TOKEN}"),
             ("-e", "DB_PASSWORD=hunter2", "DB_PASSWORD=${DB_PASSWORD}"),
@@ -252,6 +244,9 @@ mod tests {
             "https://db.example.com"
         );
         assert_eq!(setting("PGPASSWORD", "short"), "${DB_PGPASSWORD}");
+        assert_eq!(setting("LOGIN", "hunter2"), "${DB_LOGIN}");
+        assert_eq!(setting("DOOR", "4711"), "${DB_DOOR}");
+        assert_eq!(setting("USE_AUTH", "false"), "false");
         assert_eq!(setting("XOXC", "what-could-this-be-for"), "${DB_XOXC}");
         assert_eq!(setting("MODE", "${NO_SUCH_VARIABLE:-fast}"), "fast");
         assert!(
