@@ -140,6 +140,7 @@ pub(super) fn check<'a>(
             values: &values,
             traces: &checked.traces,
             context: &context,
+            names: &names,
         };
         let mut findings = wording.check();
         faults.append(&mut findings.faults);

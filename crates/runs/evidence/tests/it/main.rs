@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod basis;
+mod direction;
 mod figures;
 mod names;
 mod numbers;

@@ -1,8 +1,9 @@
 //! Holds an author's words to what the figures are.
 //!
-//! Code knows each figure's rows, measure and unit. Words that contradict them drop the item. Whatever the words leave
+//! Code knows each figure's rows, measure, unit and days. Words that contradict them drop the item. Whatever the words leave
 //! unsaid, code says itself in a note after the sentence, so a wording that these rules do not know misleads nobody.
 
+mod direction;
 mod labels;
 mod measures;
 mod names;
@@ -52,6 +53,8 @@ pub(super) struct Wording<'i, 'a> {
     pub traces: &'i IndexMap<String, Trace>,
     /// Folded texts that may bring in names of their own: its quotes, and what its basis is about.
     pub context: &'i [String],
+    /// Folded names from the data.
+    pub names: &'i [String],
 }
 
 /// What holding an item to its figures found.
@@ -68,6 +71,7 @@ impl<'i, 'a> Wording<'i, 'a> {
         rows::check(self, &mut findings);
         labels::check(self, &mut findings);
         units::check(self, &mut findings);
+        direction::check(self, &mut findings);
         findings
     }
 

@@ -68,6 +68,19 @@ pub(in crate::check) struct Words {
     pub mean: List,
     pub median: List,
     pub target: List,
+    /// These say that a value became larger, and these that it became smaller.
+    pub rose: List,
+    pub fell: List,
+    /// After these, "up" and "down" say the same.
+    pub before_up: List,
+    pub negating: List,
+    /// These stand before the earlier value of a change, and these before the later one.
+    pub from: List,
+    pub to: List,
+    /// These end the statement that a word of direction belongs to.
+    pub breaks: List,
+    /// After a comma, these go on with that statement.
+    pub goes_on: List,
 }
 
 /// The clause around a place in a folded text.
