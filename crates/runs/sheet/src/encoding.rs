@@ -25,12 +25,15 @@ impl FromStr for Encoding {
 
 impl Encoding {
     /// A text file as UTF-8. A byte order mark overrides the code page, and any other kind of file stays as it is.
+    /// So does text that the code page cannot read, which `open` then refuses unless it is UTF-8.
     pub fn to_utf8(self, bytes: Vec<u8>) -> Vec<u8> {
         if crate::is_zip(&bytes) || Format::of(&bytes).is_some() {
             return bytes;
         }
-        let (text, ..) = self.0.decode(&bytes);
-        text.into_owned().into_bytes()
+        match self.0.decode(&bytes) {
+            (text, _, false) => text.into_owned().into_bytes(),
+            (_, _, true) => bytes,
+        }
     }
 }
 
@@ -42,6 +45,8 @@ mod tests {
     fn a_named_code_page_is_decoded() {
         let western: Encoding = "windows-1252".parse().unwrap();
         assert_eq!(western.to_utf8(b"K\xF6ln".to_vec()), "Köln".as_bytes());
+        let japanese: Encoding = "shift_jis".parse().unwrap();
+        assert!(crate::open(&japanese.to_utf8(b"a,b\n\x93\xFF,1".to_vec())).is_err());
         assert!("klingon".parse::<Encoding>().is_err());
     }
 }

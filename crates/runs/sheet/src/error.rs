@@ -17,6 +17,8 @@ pub enum Error {
     RowTooLong { row: usize },
     #[error("line {line} is not UTF-8 text")]
     NotUtf8 { line: usize },
+    #[error("line {line} has a damaged character")]
+    Damaged { line: usize },
     #[error("it is {0}")]
     OtherFormat(crate::Format),
     #[error("it is not a readable .xlsx workbook or .zip file ({0})")]
@@ -39,7 +41,7 @@ impl Error {
     /// What the user can do about it.
     pub fn hint(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Empty | Self::BrokenZip(_) => "download it again",
+            Self::Empty | Self::Damaged { .. } | Self::BrokenZip(_) => "download it again",
             Self::TooLarge => "export a shorter period, or a part of the data at a time",
             Self::RowTooLong { .. } => {
                 "look for a quotation mark that is never closed, or download the file again"

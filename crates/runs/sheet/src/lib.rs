@@ -16,7 +16,7 @@ mod workbook;
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 
 pub use encoding::{Encoding, UnknownEncoding};
 pub use error::Error;
@@ -74,7 +74,11 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
     if let Some(format) = Format::of(bytes) {
         return Err(Error::OtherFormat(format));
     }
-    dudufu_text::decode(bytes).map_err(|error| Error::NotUtf8 { line: error.line })
+    let is_marked = encoding_rs::Encoding::for_bom(bytes).is_some();
+    dudufu_text::decode(bytes).map_err(|error| match is_marked {
+        true => Error::Damaged { line: error.line },
+        false => Error::NotUtf8 { line: error.line },
+    })
 }
 
 /// A file's bytes, unless it is past the limit.
@@ -103,8 +107,14 @@ pub fn read_file(path: &std::path::Path) -> io::Result<Vec<u8>> {
     encoding_rs_io::DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
-        .build(bytes.as_slice().chain(file))
+        .build(bytes.as_slice().chain(&mut file))
         .read_to_end(&mut text)?;
+    // The decoder writes this for a damaged character, so `open` gets the file's own bytes to judge.
+    if memchr::memmem::find(&text, "\u{FFFD}".as_bytes()).is_some() {
+        text.clear();
+        file.rewind()?;
+        file.read_to_end(&mut text)?;
+    }
     Ok(text)
 }
 
@@ -119,6 +129,29 @@ mod tests {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(file.path(), bytes).unwrap();
             assert_eq!(super::read_file(file.path()).unwrap(), text.as_bytes());
+        }
+    }
+
+    #[test]
+    fn damaged_utf_16_is_refused_from_disk_as_it_is_from_memory() {
+        let start = "\u{FEFF}Term\tCost\ntent\t5\n".encode_utf16();
+        let start: Vec<u8> = start.flat_map(u16::to_le_bytes).collect();
+        let (half_a_pair, half_a_unit, replacement) = (b"\x3D\xD8a\0", b"a", b"\xFD\xFF");
+        for (end, is_damaged) in [
+            (&half_a_pair[..], true),
+            (&half_a_unit[..], true),
+            (&replacement[..], false),
+        ] {
+            let bytes = [&start, end].concat();
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(file.path(), &bytes).unwrap();
+            let with_code_page = "gbk".parse::<super::Encoding>().unwrap();
+            let from_disk = super::read_file(file.path()).unwrap();
+            for bytes in [from_disk, with_code_page.to_utf8(bytes.clone()), bytes] {
+                let error = super::open(&bytes).err().map(|error| error.to_string());
+                let expected = is_damaged.then_some("line 3 has a damaged character");
+                assert_eq!(error.as_deref(), expected);
+            }
         }
     }
 }
