@@ -95,7 +95,7 @@ for (const table of Object.keys(TABLES)) {
 
 test("a frozen person connects no account", async (context) => {
   const { gate, link } = await start(context);
-  await command(gate, ["freeze", "--subject", "ada@example.com"]);
+  await command(gate, ["freeze", "--unseen", "--subject", "ada@example.com"]);
   assert.match((await new Visitor("ada").open(link)).page, /has frozen/);
   assert.deepEqual(JSON.parse(gate.dudufu("consents", "list", "--json")).consents, []);
 });

@@ -117,7 +117,7 @@ test("a call that outlasts its tokens stays held until its agent comes back with
   assert.match((await approve(id)).reason.message, /still held/);
 
   const frozen = await agentOf("ada");
-  await command(gate, ["freeze", `--client=${claimsOf(frozen.token).client_id}`]);
+  await command(gate, ["freeze", "--unseen", `--client=${claimsOf(frozen.token).client_id}`]);
   assert.equal((await rest(`${gate.url}/v1/calls/${id}`, frozen.token)).status, "held");
   assert.match((await approve(id)).reason.message, /still held/);
 
@@ -130,7 +130,7 @@ test("a freeze stops a call that is waiting for its token", async (context) => {
   const { gate, agentOf, upstream, exchanges } = await start(context);
   const ada = await agentOf("ada");
   exchanges.meanwhile = async () => {
-    await command(gate, ["freeze", "--subject", "ada@example.com"]);
+    await command(gate, ["freeze", "--unseen", "--subject", "ada@example.com"]);
     // Every node knows of a freeze within a second.
     await sleep(1000);
   };

@@ -18,6 +18,8 @@ pub enum FreezeTarget {
     Subject(String),
     Client(String),
     Tool(String),
+    /// Every token and sign-in of the identity provider. Only a restore sets it, since it forgets later freezes.
+    Tokens,
 }
 
 /// A freeze that is in force.
@@ -44,6 +46,7 @@ impl fmt::Display for FreezeTarget {
             Self::Subject(name) => write!(f, "the subject `{name}`"),
             Self::Client(name) => write!(f, "the client `{name}`"),
             Self::Tool(name) => write!(f, "the tool `{name}`"),
+            Self::Tokens => f.write_str("all tokens, after a restore"),
         }
     }
 }
@@ -63,6 +66,19 @@ pub(crate) fn all(sql: &mut dyn Sql) -> Result<Vec<Freeze>> {
     })
 }
 
+/// Stores a freeze. Returns the number of new rows.
+pub(crate) fn insert(
+    sql: &mut dyn Sql,
+    target: &FreezeTarget,
+    now: i64,
+    action: &Action,
+) -> Result<u64> {
+    let insert = "INSERT INTO freezes VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING";
+    let stored = serde_json::to_string(target)?;
+    let row = params![&stored, now, &action.by, action.detail.as_ref()];
+    sql.execute(insert, row)
+}
+
 impl Ledger {
     /// Freezes `target` on every node, and records that `by` did. Returns false if it was frozen already.
     pub async fn freeze(
@@ -71,15 +87,13 @@ impl Ledger {
         by: &str,
         reason: Option<String>,
     ) -> Result<bool> {
-        let stored = serde_json::to_string(target)?;
         let action = Action {
             detail: reason,
             ..Action::new(by, "freeze.set", target.to_string())
         };
-        let insert = "INSERT INTO freezes VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING";
+        let target = target.clone();
         self.change_freezes(action, move |sql, now, action| {
-            let row = params![&stored, now, &action.by, action.detail.as_ref()];
-            sql.execute(insert, row)
+            insert(sql, &target, now, action)
         })
         .await
     }

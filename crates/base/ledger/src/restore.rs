@@ -11,7 +11,9 @@ use crate::audit::{Batch, Chain};
 use crate::backup::copy;
 use crate::documents::NO_PROJECT;
 use crate::sql::{Begin, Location, Row, Sql, params};
-use crate::{Action, Error, Grant, Ledger, Result, audit, pool, schema, time};
+use crate::{
+    Action, Error, FreezeTarget, Grant, Ledger, Result, audit, freezes, pool, schema, time,
+};
 
 /// The document that lists the suspended keys.
 const SUSPENDED_KEYS: &str = "suspended keys";
@@ -22,7 +24,8 @@ type Suspensions = BTreeMap<String, Option<Timestamp>>;
 /// What becomes of the keys that were valid when the backup was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RestoredKeys {
-    /// They may have been revoked since, so they are off until [`Ledger::confirm_keys`].
+    /// They may have been revoked since, so they are off until [`Ledger::confirm_keys`]. Any token may have been frozen
+    /// since, so [`FreezeTarget::Tokens`] is frozen.
     Suspend,
     /// They work at once.
     Keep,
@@ -83,8 +86,12 @@ impl Ledger {
                     restored.suspended_keys.len()
                 );
                 let action = Action::new(by, "store.restore", path.display().to_string());
+                let action = action.detail(detail);
+                if keys == RestoredKeys::Suspend {
+                    freezes::insert(store, &FreezeTarget::Tokens, time::now(), &action)?;
+                }
                 let mut batch = Batch::default();
-                batch.push(&action.detail(detail).record());
+                batch.push(&action.record());
                 Chain::new(1).append(store, &batch)?;
                 Ok(restored)
             })

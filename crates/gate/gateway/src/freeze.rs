@@ -7,7 +7,7 @@ use dudufu_ledger::{Freeze, FreezeTarget};
 use dudufu_policy::{Action, Denial};
 
 use crate::call::shorten;
-use crate::identity::hashed_subject;
+use crate::identity::{CredentialKind, credential_kind, hashed_subject};
 use crate::{Caller, Error, Gateway, Principal};
 
 const MAX_REASON_BYTES: usize = 2000;
@@ -81,19 +81,26 @@ impl Gateway {
         })
     }
 
+    /// The freeze of a person who has just come from the identity provider.
+    pub(crate) fn freeze_of_visitor(&self, name: &str) -> Option<Denial> {
+        let subject = FreezeTarget::subject(name);
+        self.denial(|target| *target == FreezeTarget::Tokens || *target == subject)
+    }
+
     fn denial(&self, applies: impl Fn(&FreezeTarget) -> bool) -> Option<Denial> {
         let target = self.ledger().frozen(applies)?;
         Some(Denial::Frozen(target.to_string()))
     }
 }
 
-/// Whether `target` is the caller's subject or client. A machine's token is named by its subject claim.
+/// Whether `target` is the caller's subject, client or kind of credential. A machine's token is named by its subject claim.
 fn is_party(target: &FreezeTarget, caller: &Caller) -> bool {
     match target {
         FreezeTarget::Subject(name) => {
             hashed_subject(caller).is_some_and(|subject| subject.to_lowercase() == *name)
         }
         FreezeTarget::Client(name) => caller.client.as_ref() == Some(name),
+        FreezeTarget::Tokens => credential_kind(&caller.id) == CredentialKind::Token,
         FreezeTarget::All | FreezeTarget::Tool(_) => false,
     }
 }

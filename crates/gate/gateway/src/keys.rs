@@ -11,7 +11,7 @@ use crate::{Error, Gateway, Principal};
 
 /// How long a key that is bound to a request lasts, unless its maker says otherwise.
 pub const REQUEST_KEY_LIFETIME: Duration = Duration::from_hours(1);
-/// An issuer's keys outlive its own revocation by no more than this.
+/// The longest life that an issuer may give a key.
 pub const MAX_ISSUED_KEY_LIFETIME: Duration = Duration::from_hours(24);
 
 /// The key that an issuer asks for. Its route is the issuer's own.
@@ -61,6 +61,7 @@ impl Gateway {
             groups: order.groups,
             claims: order.claims,
             request: Some(request_pieces(&order.request)),
+            issuer: Some(who.id().to_owned()),
         };
         let lifetime = order.lifetime.min(MAX_ISSUED_KEY_LIFETIME);
         self.store_key(who, new, Some(lifetime)).await

@@ -62,7 +62,7 @@ pub use crate::dry_run::{DryRun, PlannedRequest};
 use crate::identity::RouteKind;
 pub use crate::identity::{
     AGENT_SHELL_VARIABLES, Attributes, PROBE_HEADER, Person, Principal, Provider, Rejection,
-    SignInAttempt, SignInClient, SignInError,
+    SignInAttempt, SignInClient, SignInError, token_id,
 };
 pub use crate::keys::{KeyOrder, MAX_ISSUED_KEY_LIFETIME, REQUEST_KEY_LIFETIME, request_pieces};
 pub use crate::permit::Permit;

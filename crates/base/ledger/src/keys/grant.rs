@@ -36,6 +36,8 @@ pub struct NewKey {
     pub claims: Map<String, Value>,
     /// What the user asked, cut into its tokens and the gaps between them. Only their hashes are stored.
     pub request: Option<Vec<String>>,
+    /// The id of the issuer's key that orders it, and whose revocation ends it.
+    pub issuer: Option<String>,
 }
 
 /// The column `granted`.
@@ -50,6 +52,9 @@ pub(super) struct Granted {
     pub groups: Vec<String>,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub claims: Map<String, Value>,
+    /// This comes last, so that an issuer's keys can be told by how their text ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub issuer: Option<String>,
 }
 
 impl Grant {
@@ -70,6 +75,7 @@ impl From<Grant> for NewKey {
             groups: Vec::new(),
             claims: Map::new(),
             request: None,
+            issuer: None,
         }
     }
 }

@@ -148,6 +148,7 @@ impl Ledger {
             grant: new.grant,
             groups: new.groups,
             claims: new.claims,
+            issuer: new.issuer,
         };
         let granted = serde_json::to_string(&stored)?;
         let now = time::now();
@@ -182,7 +183,7 @@ impl Ledger {
 
     /// Revokes a key, and records that `by` did. Returns false if it had been revoked before.
     ///
-    /// No node accepts the key once this returns.
+    /// No node accepts the key once this returns, nor any key that it issued.
     pub async fn revoke_key(&self, id: &str, by: &str) -> Result<bool> {
         let action = Action::new(by, "key.revoke", id);
         let revoke = "UPDATE keys SET revoked = ?2 WHERE id = ?1 AND revoked IS NULL";
@@ -196,7 +197,22 @@ impl Ledger {
             })
             .await?;
         tokio::time::sleep(FRESHNESS).await;
+        // Only now can no node issue another.
+        if let Some(key) = self.key(id).await?
+            && matches!(key.grant, Grant::Issuer { .. })
+        {
+            self.revoke_issued_keys(&key.id).await?;
+        }
         Ok(is_first)
+    }
+
+    async fn revoke_issued_keys(&self, issuer: &str) -> Result<()> {
+        let revoke = "UPDATE keys SET revoked = ?2 WHERE granted LIKE ?1 AND revoked IS NULL AND expires > ?2";
+        let issued = format!(r#"%"issuer":"{issuer}"}}"#);
+        self.write(move |tx| tx.sql.execute(revoke, params![&issued, tx.now]))
+            .await?;
+        tokio::time::sleep(FRESHNESS).await;
+        Ok(())
     }
 
     /// The key with this id, valid or not.

@@ -175,7 +175,7 @@ impl Gateway {
 
         // Whoever has taken over a person's sign-in must not leave an account of their own in that person's place.
         self.ledger().catch_up().await?;
-        if let Some(freeze) = self.freeze_of_person(&ticket.subject, None) {
+        if let Some(freeze) = self.freeze_of_visitor(&ticket.subject) {
             return Err(Error::Forbidden(freeze));
         }
 

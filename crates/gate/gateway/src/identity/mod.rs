@@ -24,6 +24,7 @@ pub use self::principal::{AGENT_SHELL_VARIABLES, Principal};
 pub use self::provider::Provider;
 pub use self::recall::Attributes;
 pub use self::sign_in::PROBE_HEADER;
+pub use self::stored::token_id;
 pub(crate) use self::stored::{
     CredentialKind, RouteKind, credential_kind, hashed_subject, is_stage_route, route_kind,
 };

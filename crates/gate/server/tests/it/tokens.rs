@@ -136,6 +136,21 @@ async fn two_clients_of_one_person_are_told_apart_and_frozen_apart() {
     assert_eq!(clients, ["editor", "editor", "chat", "chat", "chat"]);
 }
 
+#[tokio::test]
+async fn the_freeze_after_a_restore_stops_every_token() {
+    use dudufu_ledger::FreezeTarget::Tokens;
+    let (harness, issuer, signer) = trusting(|_| ()).await;
+    let ada = signer.token(&issuer, json!({}));
+    let grace = signer.token(&issuer, json!({"aud": "approvers", "sub": "grace"}));
+    let list = async || send(harness.get("/v1/approvals", &grace)).await.0;
+    harness.ledger.freeze(&Tokens, "test", None).await.unwrap();
+    assert_eq!(refund(&harness, &ada, 5).await.0, 403);
+    assert_eq!(list().await, 403);
+    harness.ledger.thaw(&Tokens, "test", None).await.unwrap();
+    assert_eq!(refund(&harness, &ada, 5).await.0, 200);
+    assert_eq!(list().await, 200);
+}
+
 async fn lists(harness: &Harness, route: &str, token: &str) -> u16 {
     send(harness.get(&format!("/v1/routes/{route}/tools"), token))
         .await

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 
 use anyhow::bail;
-use dudufu_gateway::{Action, Gateway, Principal};
+use dudufu_gateway::{Action, Gateway, Principal, token_id};
 use dudufu_ledger::{AuditFilter, FreezeTarget};
+use dudufu_text::{Hinted, closest};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::operator_or_approver;
 use crate::config::Config;
 use crate::output::{Exit, notice, print, print_json, table, time};
-use crate::wiring::gate;
+use crate::wiring::{contracts, gate};
 
 const MAX_NAME_BYTES: usize = 1000;
 /// No index serves a search by person, so it reads only this much of the log.
@@ -25,6 +26,9 @@ pub struct Freeze {
     /// Freeze nothing, and list what is frozen
     #[arg(long, group = "target", conflicts_with = "reason")]
     list: bool,
+    /// Freeze a name that the gate has not seen yet. Without this, such a name is refused as misspelt
+    #[arg(long, conflicts_with_all = ["list", "all"])]
+    unseen: bool,
 }
 
 #[derive(clap::Args)]
@@ -53,6 +57,9 @@ impl Freeze {
         if self.list {
             list(&gateway, json).await?;
         } else {
+            if !self.unseen {
+                self.order.check_name(config, &gateway).await?;
+            }
             self.order.freeze(&gateway, json).await?;
         }
         Ok(Exit::Success)
@@ -72,36 +79,54 @@ impl Order {
         } else {
             print(format_args!("There already is a freeze of {target}."))?;
         }
-        // A misspelt name stops nothing, and whoever typed it would believe that it had.
-        if let Some(doubt) = self.doubt(gateway, &who).await? {
-            notice(format_args!("warning: {doubt}, so check its spelling"));
-        }
         Ok(())
     }
 
-    /// Why the name may be misspelt, if it may.
-    async fn doubt(self, gateway: &Gateway, who: &Principal) -> anyhow::Result<Option<String>> {
-        let its_calls = AuditFilter {
+    /// Refuses a name that nothing here has. Its freeze would stop nothing, and whoever typed it would believe that it had.
+    async fn check_name(&self, config: &Config, gateway: &Gateway) -> anyhow::Result<()> {
+        let who = Principal::operator();
+        let target = self.target();
+        let (name, known) = match &target {
+            FreezeTarget::Subject(name) => (name, people(gateway, &who, name).await?),
+            FreezeTarget::Tool(name) => (name, tools(config)),
+            FreezeTarget::Client(name) => (name, BTreeSet::new()),
+            FreezeTarget::All | FreezeTarget::Tokens => return Ok(()),
+        };
+        let is_frozen = (gateway.freezes(&who).await?.iter()).any(|it| it.target == target);
+        if is_frozen || known.contains(name) || self.has_called(gateway, &who).await? {
+            return Ok(());
+        }
+        let known = || known.iter().map(String::as_str);
+        let likely = known().find(|other| other.contains(name.as_str()));
+        let guess = match likely.or_else(|| closest(name, known())) {
+            Some(other) => format!("did you mean `{other}`? If"),
+            None => "check its spelling. If".to_owned(),
+        };
+        let error = Hinted::new(format!(
+            "nothing was frozen, since {target} is not known here"
+        ));
+        bail!(error.hint(format!("{guess} the name is right, add --unseen")))
+    }
+
+    /// Whether the audit log has a call under the name. A machine's token has its name only in its id.
+    async fn has_called(&self, gateway: &Gateway, who: &Principal) -> anyhow::Result<bool> {
+        let by_name = AuditFilter {
             subject: self.subject.clone(),
-            client: self.client,
-            tool: self.tool,
+            client: self.client.clone(),
+            tool: self.tool.clone(),
             ..AuditFilter::default()
         };
-        let seen = gateway.audit(who, its_calls, None, 1).await?.records;
-        if self.all || !seen.is_empty() {
-            return Ok(None);
+        let by_token = self.subject.as_deref().map(|subject| AuditFilter {
+            caller: Some(token_id(subject)),
+            ..AuditFilter::default()
+        });
+        for filter in std::iter::once(by_name).chain(by_token) {
+            let page = gateway.audit(who, filter, None, 1).await?;
+            if !page.records.is_empty() {
+                return Ok(true);
+            }
         }
-        let Some(subject) = self.subject else {
-            return Ok(Some("the audit log has no call under this name".to_owned()));
-        };
-        let names = names_like(gateway, who, &subject).await?;
-        Ok(match names.first() {
-            _ if names.contains(&subject.to_lowercase()) => None,
-            Some(other) => Some(format!(
-                "nobody is known by this name, and this does not stop `{other}`"
-            )),
-            None => Some("nobody is known by this name".to_owned()),
-        })
+        Ok(false)
     }
 
     pub async fn thaw(self, config: &Config, json: bool) -> anyhow::Result<Exit> {
@@ -132,15 +157,24 @@ impl Order {
     }
 }
 
-/// The people with `part` in their name who hold a key, or have lately called or decided. All are in lower case.
-async fn names_like(
+/// The configured tools. A description that does not load gives none, since it must not stand in the way of a freeze.
+fn tools(config: &Config) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for document in contracts::documents(config).unwrap_or_default() {
+        let catalog = document.compile().catalog;
+        names.extend(catalog.iter().map(|tool| tool.name.clone()));
+    }
+    names
+}
+
+/// Everybody who holds a key, and those with `part` in their name who have lately called or decided. All are in lower case.
+async fn people(
     gateway: &Gateway,
     who: &Principal,
     part: &str,
 ) -> anyhow::Result<BTreeSet<String>> {
-    let part = part.to_lowercase();
     let recent = AuditFilter {
-        person: Some(part.clone()),
+        person: Some(part.to_owned()),
         since: Some(Timestamp::now() - RECENT),
         ..AuditFilter::default()
     };
@@ -150,8 +184,7 @@ async fn names_like(
         .iter()
         .flat_map(|it| [it.subject.as_deref(), it.by.as_deref()]);
     let names = recorded.chain(keys.iter().map(|key| key.grant.subject()));
-    let names = names.flatten().map(str::to_lowercase);
-    Ok(names.filter(|name| name.contains(&part)).collect())
+    Ok(names.flatten().map(str::to_lowercase).collect())
 }
 
 async fn list(gateway: &Gateway, json: bool) -> anyhow::Result<()> {

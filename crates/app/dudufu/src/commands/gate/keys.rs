@@ -110,6 +110,7 @@ impl Create {
             groups: self.group,
             claims,
             request: self.request.as_deref().map(request_pieces),
+            issuer: None,
         };
         let gateway = gate::bare_gateway(config).await?;
         let who = operator_or_approver(&gateway, Gateway::action_to_create(&new)).await?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dudufu_gateway::{Action, Principal};
-use dudufu_ledger::{Ledger, Location, RestoredKeys, SuspendedKey, local_user};
+use dudufu_ledger::{FreezeTarget, Ledger, Location, RestoredKeys, SuspendedKey, local_user};
 use dudufu_text::Hinted;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
@@ -30,7 +30,7 @@ pub enum Command {
     Restore {
         /// A file from `store backup`
         file: PathBuf,
-        /// Let the backup's keys work at once, because none has been revoked since it was made
+        /// Let keys and tokens work at once, because nothing has been revoked or frozen since the backup
         #[arg(long)]
         keep_keys: bool,
     },
@@ -40,7 +40,7 @@ pub enum Command {
         /// The keys to turn on [default: none, and the keys are listed]
         #[arg(value_name = "ID")]
         ids: Vec<String>,
-        /// Turn on all of them that are not revoked
+        /// Turn on all of them that are not revoked, and the identity provider's tokens
         #[arg(long, conflicts_with = "ids")]
         all: bool,
     },
@@ -112,13 +112,16 @@ async fn restore(config: &Config, file: PathBuf, keep_keys: bool) -> anyhow::Res
     let restored = Ledger::restore(file, gate::location(config)?, keys, local_user()).await?;
     // Opening the new ledger also hides its folder from Git.
     gate::ledger(config).await?;
-    let text = format!(
+    let mut text = format!(
         "Restored. Audit records: {}. Held calls, now expired: {}. Keys: {}.\n{}",
         restored.records,
         restored.expired_calls,
         restored.keys,
         describe(&restored.suspended_keys)
     );
+    if !keep_keys {
+        text += "\nSet again any freeze that came after the backup. Tokens are refused until `dudufu store confirm-keys --all`.";
+    }
     Ok(Summary {
         document: json!(restored),
         text,
@@ -132,12 +135,18 @@ async fn confirm_keys(config: &Config, mut ids: Vec<String>, all: bool) -> anyho
         ids = keys.into_iter().map(|key| key.id).collect();
     }
     let ids: Vec<String> = ids.into_iter().unique().collect();
-    if !ids.is_empty() {
+    let tokens = FreezeTarget::Tokens;
+    let thaws_tokens = all && (ledger.freezes().await?.iter()).any(|it| it.target == tokens);
+    if !ids.is_empty() || thaws_tokens {
         let by = overruler(&ledger).await?.name().to_owned();
-        ledger.confirm_keys(ids.clone(), by).await?;
+        ledger.confirm_keys(ids.clone(), by.clone()).await?;
+        if thaws_tokens {
+            ledger.thaw(&tokens, &by, None).await?;
+        }
     }
     let left = ledger.suspended_keys().await?;
     let confirmed = ids.iter().map(|id| format!("Turned on {id}."));
+    let confirmed = confirmed.chain(thaws_tokens.then(|| "Turned on tokens.".to_owned()));
     Ok(Summary {
         document: json!({ "confirmed": ids, "suspended_keys": left }),
         text: confirmed.chain([describe(&left)]).join("\n"),

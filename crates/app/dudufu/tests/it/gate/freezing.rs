@@ -56,11 +56,14 @@ async fn a_freeze_stops_new_and_held_calls_on_every_node_until_it_is_lifted() {
 }
 
 #[tokio::test]
-async fn a_freeze_stops_nothing_else_and_a_strange_name_gets_a_warning() {
+async fn a_freeze_stops_nothing_else_and_a_strange_name_is_refused() {
     let site = Site::new().await;
     let node = site.serve();
     for target in [["--subject", "bob"], ["--client", "ada"], ["--tool", "pa"]] {
-        assert!(site.order("freeze", &target).contains("spelling"));
+        let words = [&["freeze"], &target[..]].concat();
+        let refused = site.sandbox.run(&words).exits(2).stderr;
+        assert!(refused.contains("nothing was frozen"), "{refused}");
+        site.order("freeze", &[&target[..], &["--unseen"]].concat());
     }
     assert_eq!(site.try_to_pay(&node, 1).await.0, 200);
     assert_eq!(site.order("freeze", &["--tool", "pay"]), "");
@@ -140,16 +143,20 @@ async fn freezing_and_thawing_are_audited_and_an_agents_shell_cannot_thaw() {
 }
 
 #[tokio::test]
-async fn a_person_who_only_approves_is_no_strange_name_and_part_of_a_name_is() {
+async fn a_name_needs_no_call_to_be_known_and_a_slip_is_told_what_was_meant() {
     let site = Site::new().await;
     site.person("Linus@example.com", "finance");
     assert_eq!(
         site.order("freeze", &["--subject", "linus@example.com"]),
         ""
     );
-    let warning = site.order("freeze", &["--subject", "linus"]);
-    assert!(
-        warning.contains("does not stop `linus@example.com`"),
-        "{warning}"
-    );
+    for (target, meant) in [
+        (["freeze", "--subject", "linus"], "`linus@example.com`?"),
+        (["freeze", "--subject", "grcae"], "`grace`?"),
+        (["freeze", "--tool", "balanse"], "`balance`?"),
+    ] {
+        let refused = site.sandbox.run(&target).exits(2).stderr;
+        assert!(refused.contains(meant), "{refused}");
+    }
+    site.order("freeze", &["--tool", "balance"]);
 }

@@ -77,6 +77,7 @@ async fn an_agents_shell_cannot_vouch_for_anything() {
 async fn only_an_issuer_creates_keys_over_rest_and_it_does_nothing_else() {
     let site = Site::new().await;
     let issuer = site.key(&["--route", "clerk", "--issuer"]);
+    let issuer_id = site.newest_key()["id"].as_str().unwrap().to_owned();
     let node = site.serve();
     let post = |path: &str, key: &str, body: &Value| {
         let request = site.client.post(format!("{}{path}", node.url));
@@ -113,4 +114,10 @@ async fn only_an_issuer_creates_keys_over_rest_and_it_does_nothing_else() {
     ] {
         assert_eq!(post("/v1/keys", &issuer, &wrong).await.unwrap().0, 400);
     }
+
+    // Whoever stole an issuer's key must not keep the keys that they made with it.
+    site.sandbox.run(&["keys", "revoke", &issuer_id]).exits(0);
+    let second = payment(2, "answer", 5);
+    assert_eq!(post(pay, agent, &second).await.unwrap().0, 401);
+    assert_eq!(post(pay, &site.agent, &second).await.unwrap().0, 200);
 }

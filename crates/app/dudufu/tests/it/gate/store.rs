@@ -58,6 +58,8 @@ fn restored_keys_are_off_until_confirmed_and_revoking_one_is_final() {
         secrets.each_ref().map(|key| call(key.as_str()).code != 2)
     };
 
+    let frozen = |sandbox: &Sandbox| sandbox.run(&["freeze", "--list", "--json"]).json();
+
     let copy = workspace();
     let restored = copy.run(&restore).exits(0).json();
     assert!(copy.path().join(".dudufu/.gitignore").exists());
@@ -67,7 +69,9 @@ fn restored_keys_are_off_until_confirmed_and_revoking_one_is_final() {
     let bobs = bobs["id"].as_str().unwrap();
     copy.run(&["keys", "revoke", bobs]).exits(0);
     copy.run(&["store", "confirm-keys", bobs]).exits(2);
+    assert_eq!(frozen(&copy)["freezes"][0]["kind"], "tokens");
     copy.run(&["store", "confirm-keys", "--all"]).exits(0);
+    assert!(frozen(&copy)["freezes"][0].is_null());
     assert_eq!(working(&copy), [true, false]);
     for name in ["store.restore", "key.confirm"] {
         assert_eq!(actions(&copy, name).len(), 1, "{name}");
@@ -79,6 +83,7 @@ fn restored_keys_are_off_until_confirmed_and_revoking_one_is_final() {
         .run(&[&restore[..], &["--keep-keys"]].concat())
         .exits(0);
     assert_eq!(working(&moved), [true, true]);
+    assert!(frozen(&moved)["freezes"][0].is_null());
 }
 
 #[test]
