@@ -200,6 +200,17 @@ pub fn no_metric(metric: Metric, kind: Kind, lang: Lang) -> Hinted {
         ),
         false => "",
     };
+    let unset = match metric {
+        Metric::MaxCpc => lang.pick(
+            "a campaign with automatic bidding has no manual bids; for any other, ",
+            "自动出价的广告系列没有手动出价；否则",
+        ),
+        Metric::TargetCpa | Metric::TargetRoas => lang.pick(
+            "a campaign's first target is set in Google Ads; if it has one, ",
+            "广告系列的首个目标需在 Google Ads 中设置；如已设置，",
+        ),
+        _ => "",
+    };
     Hinted::new(say!(
         lang,
         "the data has no {name} for this question",
@@ -207,8 +218,8 @@ pub fn no_metric(metric: Metric, kind: Kind, lang: Lang) -> Hinted {
     ))
     .hint(say!(
         lang,
-        "give {report} with columns for {columns}{recorded}",
-        "请提供含 {columns} 列的{report}{recorded}"
+        "{unset}give {report} with columns for {columns}{recorded}",
+        "{unset}请提供含 {columns} 列的{report}{recorded}"
     ))
 }
 

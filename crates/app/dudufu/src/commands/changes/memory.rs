@@ -327,7 +327,12 @@ async fn show(ledger: &Ledger, project: &str, context: &Context) -> anyhow::Resu
         )?;
         return Ok(Exit::Success);
     }
-    if memory.is_empty() {
+    if memory.is_empty() && project == NO_PROJECT {
+        notice(lang.pick(
+            "No project is named, and runs without one remember nothing yet. Name a project with --project.",
+            "未指定项目，无项目的运行还没有记忆。可用 --project 指定项目。",
+        ));
+    } else if memory.is_empty() {
         notice(say!(
             lang,
             "Project {project} remembers nothing yet. Name another with --project.",
