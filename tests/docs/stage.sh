@@ -42,9 +42,11 @@ set_the_stage() {
     */reports.md)
       echo "Day,Campaign,Clicks,Cost,Conversions" > "Campaign report by day.csv"
       printf '2026-%s,Boilers,50,100.00,5\n' {09,10}-{01..30} 10-31 >> "Campaign report by day.csv" ;;
-    */connect-google-ads.md | */many-accounts.md | */manage-an-account.md)
-      practice_account harbour
+    */connect-google-ads.md)
+      practice_account fellside --shop
       ln -s . practice ;;
+    */many-accounts.md | */manage-an-account.md)
+      practice_account harbour ;;
     */watch.md)
       # Boilers has no row for the last two days.
       { echo Day,Campaign,Clicks,Cost,Conversions; printf '2026-10-%02d,Brand,40,20,2\n' {1..30}; printf '2026-10-%02d,Boilers,60,200,3\n' {1..28}; } > "Campaigns by day.csv"
@@ -144,10 +146,11 @@ refund() {
   "$DUDUFU" call create_refund "$arguments" --route support --key "$agent_key" || [ $? -ne 2 ]
 }
 
-# The fake Google Ads account, signed in to, as the project $1. Its site is the mock, so that nothing leaves this machine.
+# The fake Google Ads account, signed in to, as the project $1. Further arguments go to the fake.
+# Its site is the mock, so that nothing leaves this machine.
 practice_account() {
   local serving
-  exec {serving}< <(PORT=0 exec "$FAKE_ADS" .)
+  exec {serving}< <(PORT=0 exec "$FAKE_ADS" . "${@:2}")
   # shellcheck disable=SC2064
   trap "kill $!; jobs -p | xargs -r kill; wait" EXIT
   read -ru "$serving"
@@ -155,7 +158,7 @@ practice_account() {
   be_an_approver
   "$DUDUFU" ads login sign-in.json
   printf '[search]\nprovider = "searxng"\nbase_url = "http://127.0.0.1:%s"\n' "$shop_port" >> dudufu.toml
-  sed -i "s/harbour:/$1:/; s|https://harbour.example|http://127.0.0.1:$shop_port|" "$REGISTRY"
+  sed -i "s/harbour:/$1:/; s|https://[a-z]*.example|http://127.0.0.1:$shop_port|" "$REGISTRY"
   echo "    services: [تصليح سباكة, 水道修理]" >> "$REGISTRY"
   cp exports/* .
   cp "$EXPORTS/keyword-ideas-utf16.csv" "Keyword Stats.csv"
