@@ -77,12 +77,13 @@ fn nothing_clears_while_the_account_cannot_be_read() {
 }
 
 #[test]
-fn figures_by_month_clear_only_what_they_can_show() {
+fn the_figures_of_one_month_clear_only_what_they_can_show() {
     let state = &mut State::default();
     let kinds = [AlertKind::Unreadable, AlertKind::StoppedServing];
     morning(state, 2, &kinds.map(|kind| alert(kind, &[])));
     let mut by_month = look(Some(1), &[alert(AlertKind::NoDailyFigures, &[])]);
     by_month.position.as_mut().unwrap().daily_spend.clear();
+    by_month.has_history = false;
     assert_eq!(news(state, 3, &by_month), ["Cleared:", "Amiss."]);
     assert!(news(state, 20, &by_month).is_empty());
     assert_eq!(state.alerts[0].kind, AlertKind::StoppedServing);
