@@ -97,6 +97,11 @@ fn an_imported_server_reads_no_file_of_the_gates_own() {
         let call = ["call", "look", arguments, "--route", "agent"];
         sandbox.run(&call).exits(exit);
     }
+
+    let contract = read(&sandbox, "files.mcp.yaml");
+    let without_look = contract.replacen("enabled: true", "enabled: false", 1);
+    sandbox.write("files.mcp.yaml", without_look);
+    sandbox.run(&["call", "pay", "--route", "agent"]).exits(3);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use dudufu_upstreams::{McpServer, Wanted};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
-use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, value};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
 use self::client_file::ClientFile;
 use self::secrets::Secrets;
@@ -49,6 +49,8 @@ struct Draft {
     /// Each new contract's path and text.
     contracts: Vec<(PathBuf, String)>,
     scopes: BTreeSet<String>,
+    /// Whether a new server runs on this machine and takes paths.
+    has_file_tools: bool,
 }
 
 /// A server that is now behind the gate.
@@ -190,6 +192,7 @@ impl Draft {
             secrets: Secrets::default(),
             contracts: Vec::new(),
             scopes: BTreeSet::new(),
+            has_file_tools: false,
         })
     }
 
@@ -225,16 +228,8 @@ impl Draft {
         }
         self.secrets = secrets;
         let tools = document.compile().catalog;
-        let rule = own_files::rule(&key, &tools.iter().map(|tool| &**tool).collect_vec());
-        if let Some(rule) = rule.filter(|_| is_new && is_process) {
-            let rules = self.document.entry("rules");
-            match rules.or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
-                Item::ArrayOfTables(rules) => rules.push(rule),
-                inline => (inline.as_array_mut())
-                    .context("`rules` is no list")?
-                    .push(rule.into_inline_table()),
-            }
-        }
+        self.has_file_tools |=
+            is_new && is_process && tools.iter().any(|tool| own_files::takes_paths(tool));
         let families = (tools.iter()).filter_map(|tool| tool.governance.scope.split('.').next());
         self.scopes
             .extend(families.map(|family| format!("{family}.*")));
@@ -302,6 +297,10 @@ impl Draft {
         let scopes = section(routes, route)?.entry("scopes");
         if let Some(scopes) = scopes.or_insert(value(Array::new())).as_array_mut() {
             scopes.extend(self.scopes.iter().filter(|scope| !known.contains(scope)));
+        }
+        let mut rules = self.config.rules.iter();
+        if self.has_file_tools && !rules.any(|rule| rule.name == own_files::RULE_NAME) {
+            own_files::add_rule(&mut self.document)?;
         }
         for (path, text) in &self.contracts {
             save(path, text)?;
