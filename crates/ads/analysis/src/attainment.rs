@@ -1,5 +1,6 @@
 //! How the account as a whole does against its target, and what to do where no single campaign is shown at fault.
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::benchmark::{Benchmark, Tally, Target};
@@ -104,6 +105,19 @@ pub fn against_target<'a>(
     };
     let is_all = cost >= 0.995 * report.settled().metrics.cost;
     let is_one_target = held.iter().map(|it| it.target).all_equal();
+    let named: HashSet<&str> = held
+        .iter()
+        .chain(&outliers)
+        .map(|it| it.campaign.name)
+        .collect();
+    let spending = report
+        .campaigns()
+        .iter()
+        .filter(|(_, rows)| rows.metrics.cost > 0.0);
+    let unheld = spending
+        .map(|(&name, _)| name)
+        .filter(|name| !name.is_empty() && !named.contains(name));
+    let unheld = unheld.collect_vec();
     let is_terms = report.is_of(Kind::SearchTerms);
     // The searches that Google hides may do far better or worse than those that it lists.
     let stated =
@@ -153,6 +167,8 @@ pub fn against_target<'a>(
             "The campaigns that can be held to a target spent {cost} and brought {outcome}.",
             "可按目标评判的广告系列花费 {cost}，{outcome}。",
         )
+        .names("others", &unheld)
+        .says_if(!is_all && !unheld.is_empty(), "That leaves out {others}.", "其中不含 {others}。")
         .says_if(
             is_one_target,
             "Your target is {benchmark}.",

@@ -22,7 +22,7 @@ pub const STARVED: f64 = 10.0;
 const SPENT_UP: f64 = 0.95;
 
 /// A campaign that averages less than this share of its budget ran for part of the period, or on another budget.
-const LEAST_USE_TO_RAISE: f64 = 0.3;
+const LEAST_USE_TO_RAISE: f64 = 0.7;
 const LEAST_USE_TO_CUT: f64 = 0.2;
 
 /// The decimal places in which the account's currency is billed.
@@ -129,7 +129,15 @@ impl<'e, 'a> Budgeted<'e, 'a> {
         };
         let is_held_back = match self.lost() {
             Some(lost) => lost > STARVED,
-            None => self.settings.is_some_and(says_so) || self.used() >= Some(SPENT_UP),
+            None if self.settings.is_some_and(says_so) => true,
+            // Google would call it limited.
+            None if self
+                .settings
+                .is_some_and(|it| it.text(col::SERVING) == "eligible") =>
+            {
+                false
+            }
+            None => self.used() >= Some(SPENT_UP),
         };
         is_held_back && self.used().is_none_or(|used| used >= LEAST_USE_TO_RAISE)
     }

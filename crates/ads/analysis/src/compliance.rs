@@ -119,10 +119,21 @@ fn inadmissible_changes(run: &Run, changes: &[Change]) -> Vec<String> {
     let refusal = |(change, objection): (&Change, Option<Inadmissible>)| {
         let reason = objection?.words(run.lang);
         let words = change.words(run.lang);
+        let turns_on_goal = matches!(
+            objection?,
+            Inadmissible::NoTarget | Inadmissible::NotEarned | Inadmissible::NotFailing
+        );
+        let way_on = match turns_on_goal && change.amounts().is_some() {
+            true => run.lang.pick(
+                ". If the goal is another, the owner can give it with `--set target_cpa=AMOUNT` or `--set target_roas=PERCENT`",
+                "。若目标并非如此，所有者可用 `--set target_cpa=金额` 或 `--set target_roas=百分比` 给出",
+            ),
+            false => "",
+        };
         Some(say!(
             run.lang,
-            "{words} is refused: {reason}",
-            "{words} 被拒绝：{reason}"
+            "{words} is refused: {reason}{way_on}",
+            "{words} 被拒绝：{reason}{way_on}"
         ))
     };
     changes.iter().zip(objections).filter_map(refusal).collect()

@@ -118,7 +118,9 @@ fn ad_groups<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         .filter(|groups| is_telling && groups.len() > 2)
         .into_iter()
         .flatten();
-    let sells = account.campaigns().mostly_sell();
+    let report = account.ad_group_report();
+    let sells =
+        account.campaigns().mostly_sell() && report.is_ok_and(|it| it.has(col::CONVERSION_VALUE));
     // The bar is the result, and no colour passes a verdict: each ad group is judged against its own campaign.
     let point = |(&(campaign, name), rows): (&(&str, &str), &Group<'a>)| {
         let bar = row(

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::checks::Check;
 use crate::data::{Account, Group};
 use crate::finding::{Finding, Place};
-use crate::profile::{Doubt, Recency, Trust};
+use crate::profile::{Doubt, Recency, Trust, thin_sales};
 use crate::workings::Behind;
 
 /// An opinion about fewer clicks than this is not worth a person's time.
@@ -24,10 +24,7 @@ pub fn findings<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         });
         let doubted = doubted.collect_vec();
         let rows: Group = doubted.iter().flat_map(|it| it.rows.iter()).collect();
-        let names = doubted.iter().map(|it| match it.name {
-            "" => account.brief.lang.pick("the account", "本账户"),
-            name => name,
-        });
+        let names = doubted.iter().map(|it| account.name_of(it.name));
         (!doubted.is_empty()).then(|| Finding::new(place).names("campaigns", names).rows(&rows))
     };
     let few_days = about(Doubt::FewDays, Place::Verdict).map(|finding| {
@@ -53,10 +50,6 @@ pub fn findings<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
             "The latest results of {campaigns} differ widely from the earlier ones, so the average says little about today.",
             "{campaigns} 最近的效果与此前相差很大，平均值已不能反映现状。",
         )
-        .aside(
-            "Export the Campaigns report by day to see what changed.",
-            "请按天导出广告系列报告，以查看发生了什么变化。",
-        )
     });
     let brand = about(Doubt::MayBeBrand, Place::Question).map(|finding| {
         finding.says(
@@ -68,8 +61,15 @@ pub fn findings<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
             "若它并非品牌广告系列，请在项目登记表的 campaign_targets 下为其填写目标。",
         )
     });
-    let worth = about(Doubt::Worth, Place::Question).map(|finding| {
-        let stake = finding.metrics().cost;
+    let runs = account.campaigns().serving().next().is_some();
+    let of_account = thin_sales(account).filter(|_| runs).map(|report| {
+        Finding::new(Place::Question)
+            .name("campaigns", account.name_of(""))
+            .behind("", Behind::of_report(report))
+    });
+    let worth = of_account.or_else(|| about(Doubt::Worth, Place::Question));
+    let worth = worth.map(|finding| {
+        let stake = finding.metrics().cost / 2.0;
         finding
             .stake(stake)
             .says(
@@ -128,7 +128,8 @@ pub fn allows_action(account: &Account, check: Option<&Check>, finding: &Finding
     let holds_anywhere =
         finding.place == Place::Fix || check.is_some_and(|check| check.area == "measurement");
     // Lifetime figures can show what to block, but not where today's bids are wrong.
-    let is_about_bids = matches!(finding.place, Place::Proven | Place::Win)
+    let is_about_bids = matches!(finding.place, Place::Proven | Place::Win | Place::Glance)
+        && check.is_some()
         && finding.changes.is_empty()
         && !finding.sums_up
         && !holds_anywhere;

@@ -27,7 +27,10 @@ impl<'r, 'a> ListedShare<'r, 'a> {
     pub fn new(account: &'r Account<'a>) -> Result<Self, Needs> {
         let terms = account.report(Kind::SearchTerms)?;
         let hidden = total(account, terms, "other");
+        // A Campaigns report may leave out campaigns whose hidden searches the totals count.
+        let least = terms.all.metrics.cost + hidden.as_ref().map_or(0.0, |it| it.metrics.cost);
         let spend = campaigns_spend(account, terms)
+            .filter(|it| it.metrics.cost >= (1.0 - ROUNDING) * least)
             .or_else(|| Some(Behind::new(&stated(account, terms)?)))
             .or_else(|| Some(terms.all.iter().chain(hidden.as_ref()?.iter()).collect()));
         Ok(Self {
@@ -54,13 +57,13 @@ impl<'r, 'a> ListedShare<'r, 'a> {
                 "已列出的搜索字词占总花费 {total_cost} 的 {share}%。",
             )
             .tells_client(
-                "Google names the searches behind {share}% of the {total_cost} spent.",
-                "在总花费 {total_cost} 中，Google 列出了其中 {share}% 对应的搜索。",
+                "The searches that we could see account for {share}% of the {total_cost} spent.",
+                "在总花费 {total_cost} 中，我们能看到其中 {share}% 对应的搜索。",
             );
         let Some(hidden) = &self.hidden else {
-            return finding.says(
-                "Google hides the rarer searches.",
-                "较少见的搜索被 Google 隐藏了。",
+            return finding.aside(
+                "The rest is in rarer searches, which Google hides, or in whatever a filter left out of the file.",
+                "其余花费来自被 Google 隐藏的较少见搜索，或被筛选条件排除在文件之外的部分。",
             );
         };
         let remainder = self.spend.metrics.cost - self.terms.all.metrics.cost - hidden.metrics.cost;
@@ -80,8 +83,8 @@ impl<'r, 'a> ListedShare<'r, 'a> {
             )
             .aside_if(
                 remainder > ROUNDING * self.spend.metrics.cost,
-                "The report attributes the remaining {remainder} to no search term, listed or hidden.",
-                "其余 {remainder} 在报告中未归于任何搜索字词，无论是已列出的还是被隐藏的。",
+                "The remaining {remainder} belongs to no search term, or to rows that a filter left out.",
+                "其余 {remainder} 不属于任何搜索字词，或属于被筛选条件排除的数据行。",
             )
     }
 }

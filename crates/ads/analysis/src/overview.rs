@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::data::{Account, LAG_DAYS, Metrics, Report, Term, Terms};
 use super::finding::{Finding, Place, Reader, Unit};
 use super::listed_share::{self, ListedShare};
+use super::profile::Trust;
 use super::workings::{Behind, TESTED};
 use dudufu_ads_model::table::{Kind, col};
 
@@ -62,6 +63,10 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
             .map(|period| period.to_string())
             .unwrap_or_default(),
     );
+    let price = || {
+        let heading = Bilingual::new("Cost per conversion", "每次转化费用");
+        without_inflated(account, report, tile(heading, "{cpa}"))
+    };
     let tiles = [
         Some(cost.says_if(report.covered().is_some(), "{period}", "{period}")),
         behind
@@ -70,12 +75,7 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         behind
             .total(col::CONVERSIONS)
             .map(|_| tile(Bilingual::new("Conversions", "转化次数"), "{conversions}")),
-        (behind.metrics.converts() && behind.metrics.cost > 0.0 && !has_sales).then(|| {
-            tile(
-                Bilingual::new("Cost per conversion", "每次转化费用"),
-                "{cpa}",
-            )
-        }),
+        (behind.metrics.converts() && behind.metrics.cost > 0.0 && !has_sales).then(price),
         has_sales.then(|| tile(Bilingual::new("Conversion value", "转化价值"), "{value}")),
         has_sales.then(|| tile(Bilingual::new("Return on spend", "支出回报率"), "{roas}%")),
         stated.map(|_| tile(listed_heading(), "{cost}").behind("", listed)),
@@ -84,6 +84,32 @@ pub fn glance<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
         return Vec::new();
     }
     tiles.into_iter().flatten().collect()
+}
+
+/// Takes a tile's figure without the campaigns whose conversions are in doubt, where those would swamp it.
+fn without_inflated<'a>(
+    account: &Account<'a>,
+    report: &Report<'a>,
+    tile: Finding<'a>,
+) -> Finding<'a> {
+    let inflated = account.campaigns().iter();
+    let inflated = inflated.filter(|it| it.results.trust == Trust::Inflated && !it.name.is_empty());
+    let names = inflated.map(|it| it.name).collect_vec();
+    if names.is_empty() {
+        return tile;
+    }
+    let rest = report.all.iter();
+    let rest: Behind = rest
+        .filter(|row| !names.contains(&row.campaign()))
+        .collect();
+    let share = rest.metrics.conversions / report.all.metrics.conversions;
+    if !rest.metrics.converts() || share > 0.75 {
+        return tile;
+    }
+    tile.behind("", rest).names("campaigns", names).says(
+        "without {campaigns}, whose conversions are in doubt",
+        "不含转化存疑的 {campaigns}",
+    )
 }
 
 /// The spend outside the listed search terms, where it is too little for the check that reports it.

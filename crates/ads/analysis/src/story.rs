@@ -7,7 +7,8 @@ use jiff::ToSpan;
 use super::attainment::against_target;
 use super::data::{Account, Group, Metrics, Report};
 use super::finding::{Finding, Place};
-use super::profile::{Campaign, CampaignType, Doubt, Measure, Present, Recency, Trust};
+use super::listed_share;
+use super::profile::{Campaign, CampaignType, Doubt, Measure, Present, Recency, Trust, thin_sales};
 use super::workings::Behind;
 use dudufu_ads_model::table::{Kind, col};
 
@@ -189,8 +190,8 @@ fn period<'a>(report: &Report<'a>) -> Option<Finding<'a>> {
             .stake(report.all.metrics.cost / 4.0)
             .action_if(
                 !report.has(col::CLICKS) || report.all.metrics.clicks >= LEAST_LIFETIME_CLICKS,
-                "Export the last few months alone: one total of {spend} for so long a time cannot show what to change today.",
-                "请只导出最近几个月的数据：如此长时段的累计花费 {spend} 无法说明当前该如何调整。",
+                "Export the last few months alone: {spend} is one total for all time, or for over a year, and cannot show which budgets or bids to change today.",
+                "请只导出最近几个月的数据：{spend} 是全部时间或一年以上的累计花费，无法说明当前该如何调整预算或出价。",
             )
             .action_is_aside()
             .by_hand("Choose the dates before you download.", "下载前请选择日期范围。")
@@ -281,27 +282,43 @@ fn missing_target<'a>(account: &Account<'a>, measure: Measure) -> Option<Finding
         names.push(account.brief.lang.pick("the account", "本账户"));
     }
     let is_all = total.cost >= 0.995 * account.spend();
-    // A target would change nothing for lifetime figures.
-    let is_of_a_period = Recency::of(report) != Recency::Lifetime;
+    // A target would change nothing for lifetime figures, and the question about thin sales asks for one already.
+    let is_due = Recency::of(report) != Recency::Lifetime && thin_sales(account).is_none();
+    let rows = rows_of(report, &lacking.collect_vec());
+    let judged = rows.metrics;
     let question = Finding::new(Place::Question)
-        .rows(&rows_of(report, &lacking.collect_vec()))
+        .rows(&rows)
         .names("examples", names)
         .stake(total.cost / 100.0)
         .action_if(
-            is_of_a_period,
+            is_due,
             "Give the audit your target for {examples}: {cost} of spend there brought {outcome}.",
             "请为审计给出 {examples} 的目标：其花费 {cost}，{outcome}。",
         )
         .action_if(
-            is_of_a_period && is_all,
+            is_due && is_all,
             "Give the audit your target: {cost} brought {outcome}.",
             "请为审计给出目标：花费 {cost}，{outcome}。",
         )
+        .action_if(
+            is_due && is_all && listed_share::beyond(account, report).is_some(),
+            "Give the audit your target: the listed rows took {cost} and brought {outcome}.",
+            "请为审计给出目标：已列出的数据行花费 {cost}，{outcome}。",
+        )
+        .action_if(
+            is_due && is_all && report.is_of(Kind::SearchTerms),
+            "Give the audit your target: the listed searches took {cost} and brought {outcome}.",
+            "请为审计给出目标：已列出的搜索花费 {cost}，{outcome}。",
+        )
+        .percent("break_even", 100.0 * judged.cost / judged.value)
+        .formula("break_even", "cost / value * 100")
+        .then_if(
+            is_due && measure == Measure::Value && judged.value > judged.cost,
+            "That breaks even at a margin of {break_even}%.",
+            "这在利润率为 {break_even}% 时盈亏平衡。",
+        )
         .action_is_aside()
-        .by_hand(
-            "Only you know what pays, and with a target the next audit can say where to spend more and where less.",
-            "什么样的结果才划算只有你知道；有了目标，下次审计即可指出哪里该增加花费、哪里该减少。",
-        );
+        .by_hand("Only you know whether it pays.", "这是否划算只有你知道。");
     Some(match measure {
         Measure::Value => question.aside(
             "What return do you need from {examples} to make a profit? That depends on your margin. Type target_roas=PERCENT at a pause to be judged against your target.",

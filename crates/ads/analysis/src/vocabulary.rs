@@ -24,6 +24,10 @@ pub struct Vocabulary {
     rival_names: Vec<Phrase>,
     reach_names: Vec<Phrase>,
     offline_names: Vec<Phrase>,
+    passing_names: Vec<Phrase>,
+    learning_stems: Vec<String>,
+    firm_words: Vec<Phrase>,
+    question_words: Vec<Phrase>,
     type_names: IndexMap<String, Vec<Phrase>>,
     buying_words: Vec<Phrase>,
     filler_words: Vec<Phrase>,
@@ -71,6 +75,30 @@ impl Vocabulary {
     pub fn is_about_offline_results(&self, name: &str) -> bool {
         let name = Phrase::new(&with_spaces(name));
         self.offline_names.iter().any(|word| name.contains(word))
+    }
+
+    /// Whether a campaign is named for an occasion or a trial, and so is meant to end, as in “PMax_BlackFriday”.
+    pub fn is_passing(&self, name: &str) -> bool {
+        let name = Phrase::new(&with_spaces(name));
+        self.passing_names.iter().any(|word| name.contains(word))
+    }
+
+    /// Whether a status, or a reason for one, says that bidding is learning.
+    pub fn says_learning(&self, status: &str) -> bool {
+        let status = status.to_lowercase();
+        self.learning_stems.iter().any(|stem| status.contains(stem))
+    }
+
+    /// Whether a search has a word that is common in firms' names, such as “clinic”.
+    pub fn hints_at_firm(&self, search: &Phrase) -> bool {
+        let mut words = self.firm_words.iter().chain(&self.company_suffixes);
+        words.any(|word| search.contains(word))
+    }
+
+    /// Whether a search asks a question or asks to buy, and so is for a need and not for a firm.
+    pub fn states_need(&self, search: &Phrase) -> bool {
+        let mut words = self.question_words.iter().chain(&self.buying_words);
+        words.any(|word| search.contains(word))
     }
 
     /// The campaign type that a name such as “PMax - Shoes” gives away.

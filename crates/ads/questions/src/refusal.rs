@@ -223,6 +223,14 @@ pub fn no_metric(metric: Metric, kind: Kind, lang: Lang) -> Hinted {
     ))
 }
 
+/// For "overlap" with no report of rivals, which may as well be about the account's own campaigns.
+pub fn no_overlap(lang: Lang) -> Hinted {
+    Hinted::new(lang.pick("the data has no overlap rate", "数据中没有重叠率")).hint(lang.pick(
+        "for rivals, give the Auction insights report; an audit finds the searches for which Performance Max and Search both pay",
+        "若指竞争对手，请提供竞价分析报告；效果最大化与搜索广告系列重复付费的搜索，可通过审计查出",
+    ))
+}
+
 /// The reports that fit the question cover `held`, and cannot give the period asked for.
 pub fn no_period(asked: &Asked, held: Option<Period>, kind: Kind, lang: Lang) -> Hinted {
     let Asked { period, words } = asked;

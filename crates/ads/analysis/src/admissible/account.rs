@@ -8,7 +8,7 @@ use crate::brief::Brief;
 use crate::data::{Account, Entity, Group, Part, Peers};
 use crate::profile::{Doubt, Profile, Standing, Trust};
 use dudufu_ads_model::change::Change;
-use dudufu_ads_model::table::{Kind, col};
+use dudufu_ads_model::table::{Kind, VOCABULARY, col};
 
 /// Tests changes against a run's tables, settings and project. The result has an entry for each change, in order.
 pub fn screen(run: &Run, changes: &[&Change]) -> Vec<Option<Inadmissible>> {
@@ -45,6 +45,10 @@ impl<'a> Account<'a> {
         if self.is_several() && (name.is_empty() || self.campaigns().get(name).is_some()) {
             return Err(Inadmissible::Doubted(Doubt::SeveralAccounts));
         }
+        let sets_target = matches!(change, Change::SetTargetCpa(_) | Change::SetTargetRoas(_));
+        if sets_target && self.has_portfolio(name) {
+            return Err(Inadmissible::Portfolio);
+        }
         let effect = effect(change, None);
         // Most changes need no results, and that spares the review of a large export from adding them up again.
         let campaign = if effect == Effect::None {
@@ -63,6 +67,14 @@ impl<'a> Account<'a> {
         };
         admissible(change, &profile)?;
         part_kind(change).map_or(Ok(()), |kind| self.admits_for_part(change, kind, effect))
+    }
+
+    /// The website gives a campaign's own strategy the name of its type.
+    fn has_portfolio(&self, campaign: &str) -> bool {
+        let mut campaigns = self.entities(Kind::Campaigns).unwrap_or_default().iter();
+        let settings = campaigns.find(|it| it.campaign() == campaign);
+        let name = settings.map_or("", |it| it.text(col::BID_STRATEGY_NAME));
+        !name.is_empty() && VOCABULARY.value(col::BID_STRATEGY, name).is_none()
     }
 
     /// A part that has spent nothing can be changed on other grounds, such as its meaning.

@@ -10,7 +10,7 @@ pub use account::screen;
 pub use reasons::Inadmissible;
 
 use crate::benchmark::Target;
-use crate::profile::{Lever, Measure, Present, Profile, Results, Standing, Trust};
+use crate::profile::{Lever, Measure, Origin, Present, Profile, Results, Standing, Trust};
 use dudufu_ads_model::change::{Amount, Change};
 use dudufu_ads_model::table::{Kind, is_damaged};
 
@@ -60,7 +60,7 @@ pub fn admissible(change: &Change, campaign: &Profile) -> Result<(), Inadmissibl
     }
     match effect {
         Effect::More | Effect::Less => match direction(effect, results) {
-            Err(Inadmissible::NotFailing) if is_met_already(change, results) => Ok(()),
+            Err(Inadmissible::NotFailing) if is_harmless_target(change, results) => Ok(()),
             verdict => verdict,
         },
         _ if !is_pause && !results.recency.speaks_of_today() => {
@@ -70,8 +70,9 @@ pub fn admissible(change: &Change, campaign: &Profile) -> Result<(), Inadmissibl
     }
 }
 
-/// A stricter bid target that the campaign already meets takes little spend from it.
-fn is_met_already(change: &Change, results: &Results) -> bool {
+/// A stricter bid target takes little spend from a campaign that meets it already, and only what the owner does not
+/// want if it is the run's own target.
+fn is_harmless_target(change: &Change, results: &Results) -> bool {
     let amount = change
         .amounts()
         .and_then(|(_, Amount(amount))| f64::try_from(amount).ok());
@@ -80,6 +81,9 @@ fn is_met_already(change: &Change, results: &Results) -> bool {
         Change::SetTargetRoas(_) => amount.map(Target::Roas),
         _ => None,
     };
+    if target.is_some_and(|target| results.goal.target == Some((target, Origin::Run))) {
+        return true;
+    }
     let metrics = results.verdict.map(|verdict| verdict.tally.metrics);
     target
         .zip(metrics)

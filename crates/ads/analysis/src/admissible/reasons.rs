@@ -10,6 +10,8 @@ pub enum Inadmissible {
     /// A spreadsheet has garbled one of its names.
     DamagedName,
     NoLever(Lever),
+    /// The target belongs to a portfolio strategy, which other campaigns may share.
+    Portfolio,
     NotServing,
     Untrusted(Trust),
     Doubted(Doubt),
@@ -112,6 +114,10 @@ impl Inadmissible {
             Self::ForReach => (
                 "the campaign is for reach or for the brand, and has no target of its own",
                 "该广告系列用于覆盖面或品牌，且没有自己的目标",
+            ),
+            Self::Portfolio => (
+                "the campaign's target belongs to a portfolio strategy, so change it there",
+                "该广告系列的目标属于组合出价策略，请在该策略中更改",
             ),
             Self::NotEarned => (
                 "it adds spend where the results do not meet the goal",

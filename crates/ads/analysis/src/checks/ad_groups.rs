@@ -80,7 +80,7 @@ fn weak_ad_groups<'a>(account: &Account<'a>) -> Outcome<'a> {
             .collect_vec();
         let shown = if proven.is_empty() { &weak } else { &proven };
         let judged = peers.weigh(shown.iter().flat_map(|(_, rows)| rows.iter()));
-        let campaigns = shown.iter().map(|&(campaign, _)| campaign);
+        let campaigns = shown.iter().map(|&(campaign, _)| account.name_of(campaign));
         if proven.is_empty() {
             let what = Bilingual::new(
                 "Ad group “{subject}” in {campaigns}",

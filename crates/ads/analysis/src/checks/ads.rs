@@ -113,7 +113,17 @@ fn empty_ad_groups<'a>(account: &Account<'a>) -> Outcome<'a> {
                 "在 {examples} 中启用一条广告，或暂停该广告组：目前没有已启用的广告。",
             )
     });
-    let no_ads = lacking(&|place| !with_any_ad.contains(place), 0.03).map(|finding| {
+    // An ad group that has spent has had an ad, so a report with no trace of one was filtered.
+    let ads = account.entities(Kind::Ads)?.iter();
+    let with_listed_ad: HashSet<_> = ads.map(Entity::place).collect();
+    let spent = |place: &(&'a str, &'a str)| {
+        let rows = account.ad_groups().ok().and_then(|all| all.get(place));
+        rows.is_some_and(|rows| rows.metrics.cost > 0.0)
+    };
+    let has_no_ad = |place: &(&'a str, &'a str)| {
+        !with_any_ad.contains(place) && (with_listed_ad.contains(place) || !spent(place))
+    };
+    let no_ads = lacking(&has_no_ad, 0.03).map(|finding| {
         finding
             .says(
                 "Active ad groups with no ad: {examples}. Their keywords cannot show.",

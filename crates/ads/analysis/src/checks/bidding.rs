@@ -218,6 +218,19 @@ fn loose_target<'a>(account: &Account<'a>) -> Outcome<'a> {
         .collect())
 }
 
+/// Words the action about a campaign that falls short of the target in its own bid strategy.
+pub fn missed_aim(finding: Finding) -> Finding {
+    finding
+        .action(
+            "Find out why {campaign} misses its bid target: {cost} brought {outcome}, against {benchmark}.",
+            "查明 {campaign} 为何未达到出价目标：花费 {cost}，{outcome}，而目标为{benchmark}。",
+        )
+        .advice(
+            "If the target has stood all this time, check the conversion tracking and the searches, and whether the target can be met.",
+            "若该目标在此期间未曾改动，请检查转化跟踪和搜索字词，并确认目标是否可以达到。",
+        )
+}
+
 /// What its bidding aimed at over the period, in the same terms as `wanted`.
 fn average_target(budgeted: Budgeted, wanted: Target) -> Option<Target> {
     let stated = |column| budgeted.settings?.percent(column).filter(|&it| it > 0.0);

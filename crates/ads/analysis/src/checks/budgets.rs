@@ -3,7 +3,7 @@
 use dudufu_text::Bilingual;
 use itertools::Itertools;
 
-use super::{Check, MAX_CHANGES, Outcome, SHOWN, check, is_worth_watching, top};
+use super::{Check, MAX_CHANGES, Outcome, SHOWN, bidding, check, is_worth_watching, top};
 use crate::benchmark::{Tally, Target};
 use crate::budget::{self, Budgeted, Move};
 use crate::compare::Comparison;
@@ -11,7 +11,7 @@ use crate::data::{Account, Judged};
 use crate::finding::{Finding, Place};
 use crate::needs::{Needs, require};
 use crate::pacing::Pace;
-use crate::profile::{Campaign, CampaignType, Recency, Standing, Trust};
+use crate::profile::{Campaign, CampaignType, Origin, Recency, Standing, Trust, Verdict};
 use dudufu_ads_model::table::{Kind, col};
 
 pub const CHECKS: &[Check] = &[
@@ -212,6 +212,8 @@ fn held_back_without_change<'a>(
     let results = &campaign.results;
     let is_known = results.trust == Trust::Trusted
         && results.doubt.is_none()
+        && (campaign.incidents.is_empty() || campaign.has_improved())
+        && !campaign.may_have_stopped
         && results.recency.speaks_of_today();
     if !is_known
         || campaign.rows.metrics.conversions < super::MIN_CONVERSIONS
@@ -365,10 +367,25 @@ fn failing<'a>(account: &Account<'a>) -> Outcome<'a> {
     let unplanned = planned.iter().filter(|(_, planned)| planned.is_none());
     let others =
         unplanned.filter_map(|&(it, _)| failing_without_change(account, it, comparison, is_paced));
-    Ok(rows
-        .chain(summary)
-        .chain(top(others, SHOWN, |it| it.stake))
-        .collect())
+    let others = with_fellows(top(others, SHOWN, |it| it.stake));
+    Ok(rows.chain(summary).chain(others).collect())
+}
+
+/// Only one of these findings can be among the first actions, so each names the campaigns of the others.
+fn with_fellows(findings: Vec<Finding>) -> Vec<Finding> {
+    let actions = findings.iter().filter(|it| !it.action.is_empty());
+    let names = actions.map(|it| it.subject().to_owned()).collect_vec();
+    let named = findings.into_iter().map(|finding| {
+        let others = names.iter().filter(|name| *name != finding.subject());
+        let others = others.collect_vec();
+        let has_fellows = !finding.action.is_empty() && !others.is_empty();
+        finding.names("others", others).then_if(
+            has_fellows,
+            "Also falling short: {others}.",
+            "同样未达目标的还有 {others}。",
+        )
+    });
+    named.collect()
 }
 
 fn failing_without_change<'a>(
@@ -385,7 +402,7 @@ fn failing_without_change<'a>(
         && campaign.results.goal.second.is_none()
         && judged.tally.costs_over(1.1)
         && judged.tally.p_worse() < 0.01;
-    if !budgeted.deserves_less() && !is_short {
+    if !budgeted.deserves_less() && !is_short && !misses_aim_but_pays(campaign) {
         let is_watched = campaign.standing() == Some(Standing::Trails)
             && is_worth_watching(account, judged.tally);
         let what = Bilingual::new("Campaign {subject}", "广告系列 {subject}");
@@ -415,6 +432,11 @@ fn failing_without_change<'a>(
             "Consider spending less on {campaign}: {cost} for {outcome}, which loses money at most margins.",
             "可考虑减少 {campaign} 的花费：花费 {cost}，{outcome}，在多数利润率下都会亏损。",
         );
+    // Its bidding aims at that target already, and the target may be newer than most of these results.
+    let is_own_aim = matches!(campaign.results.goal.target, Some((_, Origin::Bidding)));
+    if is_own_aim && is_open {
+        return Some(bidding::missed_aim(finding));
+    }
     Some(match budgeted.amount() {
         _ if !campaign.results.recency.speaks_of_today() => finding.by_hand(
             "These figures are old or undated, so check the last few months before you change its budget.",
@@ -429,6 +451,19 @@ fn failing_without_change<'a>(
             "请在 Google Ads 中通过降低出价或收紧出价目标来实现，而不是调整预算。",
         ),
     })
+}
+
+/// Whether its conversions cost far more than its bidding aims at, though its return rules out a cut.
+fn misses_aim_but_pays(campaign: &Campaign) -> bool {
+    let results = &campaign.results;
+    let is_far_off = |it: Verdict| it.tally.is_weak() && it.tally.p_worse() < 0.01;
+    matches!(results.goal.target, Some((Target::Cpa(_), Origin::Bidding)))
+        && campaign.sells
+        && results.goal.second.is_none()
+        && !matches!(results.recency, Recency::Fresh | Recency::Lifetime)
+        && results.verdict.is_some_and(is_far_off)
+        && campaign.incidents.is_empty()
+        && !campaign.may_have_stopped
 }
 
 fn off_pace<'a>(account: &Account<'a>) -> Outcome<'a> {

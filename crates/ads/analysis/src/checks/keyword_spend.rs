@@ -128,7 +128,7 @@ fn dominant_keywords<'a>(account: &Account<'a>) -> Outcome<'a> {
         let is_dear = tally.costs_over(1.1) && result(&rest) > 1.5 * result(rows) && chance < 0.05;
         let finding = Finding::new(Place::Glance)
             .name("subject", keyword)
-            .name("campaign", if name.is_empty() { account.brief.lang.pick("the account", "本账户") } else { name })
+            .name("campaign", account.name_of(name))
             .rows(rows)
             .rows_as("rest_", &rest)
             .of_total(Behind::new(all))

@@ -17,6 +17,7 @@ use crate::finding::{Finding, Place};
 use crate::needs::{Needs, require};
 use crate::profile::{Lever, Strategy};
 use crate::stats;
+use crate::vocabulary::VOCABULARY;
 use dudufu_ads_model::change::{Amount, Bid, Change, Match};
 use dudufu_ads_model::table::{Kind, col};
 
@@ -90,9 +91,15 @@ fn wasteful<'a>(account: &Account<'a>) -> Outcome<'a> {
     let barren = enabled
         .filter(|keyword| peers.tally(&keyword.group).due >= 1.0 && never_converted(keyword));
     let barren = barren.map(|keyword| (keyword, peers.judge(account, keyword.group.iter())));
+    // Where the whole campaign has no conversion, its tracking is the suspect.
+    let is_at_fault = |keyword: &Entity, judged: &Judged| {
+        let campaign = account.campaigns().get(keyword.campaign());
+        judged.tally.surely_due() >= due_to_pause
+            && campaign.is_some_and(|it| it.metrics.converts())
+    };
     let (worse, weak): (Vec<_>, Vec<_>) = barren
         .filter(|(_, judged)| judged.tally.is_weak())
-        .partition(|(_, judged)| judged.tally.surely_due() >= due_to_pause);
+        .partition(|(keyword, judged)| is_at_fault(keyword, judged));
     let worse = top(worse, MAX_CHANGES, |(_, judged)| judged.tally.metrics.cost);
     let weak = top(weak, 3, |(_, judged)| judged.tally.metrics.cost);
     let rows: Group = worse
@@ -253,7 +260,12 @@ fn low_quality<'a>(account: &Account<'a>) -> Outcome<'a> {
     let mut low =
         account.enabled_with(Kind::Keywords, col::QUALITY_SCORE, Needs::KEYWORD_COLUMNS)?;
     low.retain(|it| {
+        // No ad can match a rival's name closely.
+        let is_for_rivals = [it.campaign(), it.ad_group()]
+            .iter()
+            .any(|name| VOCABULARY.is_about_rivals(name));
         it.metrics().cost > 0.0
+            && !is_for_rivals
             && it
                 .number(col::QUALITY_SCORE)
                 .is_some_and(|score| (1.0..=LOW_QUALITY).contains(&score))
@@ -316,7 +328,10 @@ fn unguided_broad<'a>(account: &Account<'a>) -> Outcome<'a> {
             setup.strategy,
             Strategy::Manual | Strategy::Clicks | Strategy::Reach
         );
-        keyword.match_type() == Some(Match::Broad) && is_unguided && setup.campaign_type.is_search()
+        // Google matches the old `+modified +broad` keywords as phrases.
+        let is_broad =
+            keyword.match_type() == Some(Match::Broad) && !keyword.text(col::KEYWORD).contains('+');
+        is_broad && is_unguided && setup.campaign_type.is_search()
     });
     Ok(listed(account, &broad, 0.04, |finding| {
         finding

@@ -2,13 +2,15 @@
 
 use dudufu_text::Bilingual;
 use itertools::Itertools;
+use jiff::ToSpan;
 
 use super::{Check, Outcome, SHOWN, check, listed, top, worded};
-use crate::data::{Account, Entity, Group, Period};
+use crate::data::{Account, Entity, Group, Metrics, Period, Row};
 use crate::finding::{Finding, Place};
 use crate::incidents::{Incident, IncidentKind};
 use crate::needs::{Needs, require};
-use crate::profile::{Campaign, Doubt, Measure, Present, Recency, Trust};
+use crate::profile::{Campaign, Doubt, Measure, Present, Recency, Trend, Trust};
+use crate::vocabulary::VOCABULARY;
 use dudufu_ads_model::table::{Kind, col};
 
 pub const CHECKS: &[Check] = &[
@@ -52,6 +54,23 @@ pub const CHECKS: &[Check] = &[
 /// A campaign that has been silent for longer than this has probably been stopped on purpose.
 const NEW_STOP_DAYS: i64 = 21;
 
+/// A stop is urgent when it takes away this share of the spend.
+const LARGE_STOP: f64 = 0.05;
+
+/// A campaign that ran for no more days than this was a burst.
+const BURST_DAYS: i64 = 21;
+
+/// A campaign that begins within this many days of another's stop may have taken its place.
+const HANDOVER_DAYS: i64 = 3;
+
+/// A campaign's spend grows for about this many days after it begins.
+const RAMP_DAYS: i64 = 42;
+
+const WHY_WORSE: Bilingual = Bilingual::new(
+    "Look at its change history, its conversion tracking, its page and its newest searches; the season may also explain it.",
+    "请查看其更改历史记录、转化跟踪、落地页和最新的搜索字词；季节因素也可能是原因。",
+);
+
 /// A finding for each incident of these kinds, with its days as the rows and the days before as `earlier_`.
 fn incidents<'a>(
     account: &Account<'a>,
@@ -82,12 +101,8 @@ fn incidents<'a>(
         let before = rows(incident.before);
         let daily_before = before.metrics.cost / incident.before.days() as f64;
         let daily_after = during.metrics.cost / incident.during.days() as f64;
-        let name = match campaign.name {
-            "" => account.brief.lang.pick("the account", "本账户"),
-            name => name,
-        };
         let finding = Finding::new(Place::Proven)
-            .name("campaign", name)
+            .name("campaign", account.name_of(campaign.name))
             .name("since", incident.during.start)
             .rows(&during)
             .rows_as("earlier_", &before)
@@ -114,7 +129,15 @@ struct Stop<'a> {
     fellows: Vec<&'a str>,
     /// It has fellows while others ran on, which looks like one decision.
     looks_meant: bool,
-    /// It had brought nothing in its last weeks, and others that convert run on.
+    /// What they and it spent, as a multiple of its own spend.
+    weight: f64,
+    /// Whether that was a large part of the account's.
+    is_large: bool,
+    /// The campaigns that began at that time.
+    heirs: Vec<&'a str>,
+    /// It sells, and returned less than it cost in its last weeks.
+    lost_money: bool,
+    /// Others run on, and it had brought nothing or was meant to end.
     is_no_loss: bool,
 }
 
@@ -136,7 +159,7 @@ impl<'a> Stop<'a> {
             .campaigns()
             .serving()
             .filter(|it| it.has_days && it.name != campaign.name);
-        let mut running = others.filter(|it| !it.may_have_stopped);
+        let running = others.filter(|it| !it.may_have_stopped);
         let stops_too = |other: &&Campaign<'a>| {
             let own = other.incident(IncidentKind::StoppedServing);
             other.name != campaign.name
@@ -144,15 +167,36 @@ impl<'a> Stop<'a> {
         };
         let fellows = account.campaigns().iter().filter(stops_too);
         let fellows = fellows.map(|it| it.name).collect_vec();
+        let is_before = |row: &Row| row.date().is_some_and(|day| stop.before.includes(day));
+        let cost_before = |row: Row| if is_before(&row) { row.cost() } else { 0.0 };
+        let spend: f64 = daily.all.iter().map(cost_before).sum();
+        let own: f64 = days_of(campaign.name).map(cost_before).sum();
+        let theirs = fellows.iter().flat_map(|&name| days_of(name));
+        let theirs: f64 = theirs.map(cost_before).sum();
         let looks_meant = !fellows.is_empty() && running.clone().next().is_some();
-        let mut last_weeks =
-            days_of(campaign.name).filter(|row| row.date() >= Some(stop.before.start));
-        let is_no_loss = campaign.results.goal.measure != Measure::Reach
-            && !last_weeks.any(|row| row.metrics().converts())
-            && running.any(|it| it.metrics.converts());
+        let last_weeks = days_of(campaign.name).filter(|row| row.date() >= Some(stop.before.start));
+        let last_weeks: Metrics = last_weeks.map(|row| row.metrics()).sum();
+        let is_to_convert = campaign.results.goal.measure != Measure::Reach;
+        let lost_money = is_to_convert && campaign.sells && last_weeks.value < last_weeks.cost;
+        let was_poor = is_to_convert
+            && !last_weeks.converts()
+            && running.clone().any(|it| it.metrics.converts());
+        let was_passing = VOCABULARY.is_passing(campaign.name)
+            || campaign.began >= Some(stop.during.start.saturating_sub(BURST_DAYS.days()));
+        let is_no_loss = was_poor || (was_passing && running.clone().next().is_some());
+        let handover = Period {
+            start: stop.during.start.saturating_sub(HANDOVER_DAYS.days()),
+            end: stop.during.start.saturating_add(HANDOVER_DAYS.days()),
+        };
+        let heirs = running.filter(|it| it.began.is_some_and(|day| handover.includes(day)));
         Some(Self {
             fellows,
             looks_meant,
+            heirs: heirs.map(|it| it.name).collect(),
+            lost_money,
+            // The costliest of one day's stops ranks first, and speaks for them all.
+            weight: 1.0 + 0.9 * theirs / own,
+            is_large: own + theirs >= LARGE_STOP * spend,
             is_no_loss,
         })
     }
@@ -178,8 +222,15 @@ fn stops<'a>(account: &Account<'a>) -> Outcome<'a> {
         |finding, campaign, incident| {
             let stop = Stop::new(account, campaign, incident)?;
             // A new stop comes before a jump elsewhere, which is often its own traffic moving. An old one was probably meant.
-            let is_new = incident.during.days() <= NEW_STOP_DAYS && !stop.looks_meant;
-            let stake = finding.stake * if is_new { 10.0 } else { 0.1 };
+            let is_recent = incident.during.days() <= NEW_STOP_DAYS;
+            let is_new =
+                is_recent && !stop.looks_meant && !stop.lost_money && stop.heirs.is_empty();
+            let urgency = match (is_new && stop.is_large, is_recent) {
+                (true, _) => 10.0,
+                (false, true) => 0.5,
+                (false, false) => 0.1,
+            };
+            let stake = finding.stake * stop.weight * urgency;
             let finding = finding
             .stake(stake)
             .says(
@@ -194,12 +245,21 @@ fn stops<'a>(account: &Account<'a>) -> Outcome<'a> {
                 !is_new,
                 "Confirm that {campaign} was meant to stop on {since}: it had been spending {daily_before} a day, for {earlier_outcome} in its last weeks.",
                 "请确认 {campaign} 自 {since} 起停投是否出于本意：此前日均花费 {daily_before}，最后几周{earlier_outcome}。",
-            )
-            .client_action(
-                "Restart {campaign}, unless it was meant to stop on {since}: it had been spending {daily_before} a day, for {earlier_outcome} in its last weeks.",
-                "除非 {campaign} 自 {since} 起停投是有意为之，否则应恢复投放：此前日均花费 {daily_before}，最后几周{earlier_outcome}。",
             );
+            let finding = match stop.lost_money || !stop.heirs.is_empty() {
+                true => finding,
+                false => finding.client_action(
+                    "Restart {campaign}, unless it was meant to stop on {since}: it had been spending {daily_before} a day, for {earlier_outcome} in its last weeks.",
+                    "除非 {campaign} 自 {since} 起停投是有意为之，否则应恢复投放：此前日均花费 {daily_before}，最后几周{earlier_outcome}。",
+                ),
+            };
             let mut finding = finding
+                .names("others", &stop.heirs)
+                .then_if(
+                    !stop.heirs.is_empty(),
+                    "{others} began at that time, and may have taken its place.",
+                    "{others} 于同期开始投放，可能已取而代之。",
+                )
                 .names("campaigns", &stop.fellows)
                 .then_if(
                     stop.looks_meant,
@@ -248,11 +308,16 @@ fn spend_shifts<'a>(account: &Account<'a>) -> Outcome<'a> {
                 "查明 {campaign} 的花费为何自 {since} 起骤增：日均 {daily_after}，而平时为 {daily_before}。",
             );
             let is_explained = !is_jump && campaign.results.doubt == Some(Doubt::Changed);
-            let finding = finding.action_if(
+            let mut finding = finding.action_if(
                 is_explained,
                 "Confirm that the budget of {campaign} was meant to come down: since {since} it has spent {daily_after} a day, against its usual {daily_before}.",
                 "请确认 {campaign} 的预算下调是否出于本意：自 {since} 起日均花费 {daily_after}，而平时为 {daily_before}。",
             );
+            let is_ramping =
+                campaign.began > Some(incident.during.start.saturating_sub(RAMP_DAYS.days()));
+            if (is_jump && is_ramping) || VOCABULARY.is_passing(campaign.name) {
+                finding.action.clear();
+            }
             Some(finding.remedy_aside(
                 "Unless you meant it, look in the change history for a new budget, bid, target or keyword.",
                 "若并非有意为之，请在更改历史记录中查看预算、出价、目标或关键字是否有变。",
@@ -262,6 +327,92 @@ fn spend_shifts<'a>(account: &Account<'a>) -> Outcome<'a> {
 }
 
 fn result_shifts<'a>(account: &Account<'a>) -> Outcome<'a> {
+    let is_dated = account.overall().is_ok_and(|it| {
+        (it.is_dated() || !it.parts.iter().map(|part| part.period).all_equal())
+            && it.has(col::CONVERSIONS)
+    });
+    let mut findings = match sudden_shifts(account) {
+        Err(_) if is_dated => Vec::new(),
+        found => found?,
+    };
+    findings.extend(declines(account));
+    Ok(findings)
+}
+
+/// The campaigns whose results have fallen over weeks or months, unless an incident has said so.
+fn declines<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
+    let sudden = [IncidentKind::ResultsWorse, IncidentKind::ResultsBetter];
+    let campaigns = account.campaigns().serving().filter(|it| {
+        it.results.trust.counts_hold()
+            && !it.is_to_be_seen()
+            && sudden.iter().all(|&kind| it.incident(kind).is_none())
+            && !VOCABULARY.is_passing(it.name)
+    });
+    let fallen = campaigns.filter_map(|it| Some((it, it.trend.as_ref().filter(|it| it.is_worse)?)));
+    let fallen = top(fallen, SHOWN, |(_, trend)| trend.lately.metrics.cost);
+    let whole = account_decline(account);
+    let of_account = whole
+        .iter()
+        .map(|trend| ("", account.campaigns().mostly_sell(), trend));
+    let of_campaigns = fallen.iter().map(|&(it, trend)| (it.name, it.sells, trend));
+    let findings = of_account.chain(of_campaigns).map(|(campaign, sells, trend)| {
+        let others = fallen.iter().map(|(it, _)| it.name);
+        let others = others.filter(|name| *name != campaign && !name.is_empty());
+        let others = others.collect_vec();
+        let first = trend.earlier.iter().filter_map(Row::period).min();
+        let finding = Finding {
+            by_value: Some(sells),
+            ..Finding::new(Place::Proven)
+        };
+        finding
+            .name("campaign", account.name_of(campaign))
+            .name("since", trend.since)
+            .name("earlier_start", first.map_or(trend.since, |span| span.start))
+            .names("others", &others)
+            .rows(&trend.lately)
+            .rows_as("earlier_", &trend.earlier)
+            .stake(2.0 * trend.lately.metrics.cost)
+            .says(
+                "Since {since}, {campaign} has spent {cost} for {outcome}. From {earlier_start} until then, it spent {earlier_cost} for {earlier_outcome}.",
+                "自 {since} 起，{campaign} 花费 {cost}，{outcome}；从 {earlier_start} 到那时则花费 {earlier_cost}，{earlier_outcome}。",
+            )
+            .action(
+                "Find out why {campaign} has done worse since {since}: {cost} brought {outcome}, after {earlier_outcome} from {earlier_start} until then.",
+                "查明 {campaign} 为何自 {since} 起效果变差：花费 {cost}，{outcome}，而从 {earlier_start} 到那时{earlier_outcome}。",
+            )
+            .then_if(
+                !others.is_empty() && !campaign.is_empty(),
+                "Results also fell in {others}.",
+                "{others} 的效果也有所下降。",
+            )
+            .then_if(
+                !others.is_empty() && campaign.is_empty(),
+                "Start with {others}.",
+                "请先从 {others} 着手。",
+            )
+            .remedy(WHY_WORSE)
+    });
+    findings.collect()
+}
+
+/// The fall in the results of several campaigns together, unless doubted counts or one campaign's incident explain it.
+fn account_decline<'a>(account: &Account<'a>) -> Option<Trend<'a>> {
+    let report = account.overall().ok()?;
+    let campaigns = account.campaigns();
+    let sells = campaigns.mostly_sell();
+    let explains = |it: &Campaign| {
+        it.results.trust == Trust::Broken
+            || (it.results.trust == Trust::Inflated && !sells)
+            || it.incident(IncidentKind::ResultsWorse).is_some()
+    };
+    let running = campaigns.serving().filter(|it| it.metrics.cost > 0.0);
+    if running.count() < 2 || campaigns.iter().any(explains) {
+        return None;
+    }
+    Trend::of(report, report.settled(), sells).filter(|trend| trend.is_worse)
+}
+
+fn sudden_shifts<'a>(account: &Account<'a>) -> Outcome<'a> {
     require(
         account.whole_daily()?.has(col::CONVERSIONS),
         Needs::CONVERSIONS,
@@ -296,7 +447,7 @@ fn result_shifts<'a>(account: &Account<'a>) -> Outcome<'a> {
                     "Find out why {campaign} has done worse since {since}: {outcome}, after {earlier_outcome} in the weeks before.",
                     "查明 {campaign} 为何自 {since} 起效果变差：{outcome}，而此前几周{earlier_outcome}。",
                 )
-                .remedy(Bilingual::new("Look at its change history, its page and its newest searches; the season may also explain it.", "请查看其更改历史记录、落地页和最新的搜索字词；季节因素也可能是原因。")),
+                .remedy(WHY_WORSE),
             _ => finding.placed(Place::Win).stake(cost / 10.0),
         })
     })
@@ -306,6 +457,7 @@ fn not_eligible<'a>(account: &Account<'a>) -> Outcome<'a> {
     let mut campaigns =
         account.enabled_with(Kind::Campaigns, col::SERVING, Needs::CAMPAIGN_COLUMNS)?;
     let unpaid = short_of_funds(account, &campaigns);
+    let unseen = never_shown(account, &campaigns);
     campaigns.retain(|it| {
         let serving = it.text(col::SERVING);
         (!it.can_serve() && serving != "pending") || serving.starts_with("misconfigured")
@@ -323,6 +475,17 @@ fn not_eligible<'a>(account: &Account<'a>) -> Outcome<'a> {
         let campaign = account.campaigns().get(it.campaign());
         it.metrics().cost > 0.0 && campaign.is_none_or(|it| it.results.recency != Recency::Lifetime)
     });
+    // One that spent nothing beside others that do is only dormant, unless Google refuses it.
+    let is_refused = |it: &&Entity| {
+        let said = [col::SERVING, col::SERVING_REASONS].map(|column| it.text(column));
+        let said = said.concat().to_lowercase();
+        said.contains("disapproved") || said.contains("misconfigured")
+    };
+    let others_spend = account
+        .campaigns()
+        .serving()
+        .any(|it| it.metrics.cost > 0.0);
+    let is_missed = has_spent || !others_spend || campaigns.iter().any(is_refused);
     let stalled = listed(
         account,
         &campaigns,
@@ -334,14 +497,40 @@ fn not_eligible<'a>(account: &Account<'a>) -> Outcome<'a> {
                 "Campaigns that are enabled but cannot serve: {examples}. Google says: {reasons}.{stake}",
                 "已启用却无法投放的广告系列：{examples}。Google 给出的原因：{reasons}。{stake}",
             )
-            .action(
+            .action_if(
+                is_missed,
                 "Get {examples} running again, or pause what you no longer need: Google says “{reasons}”.",
                 "让 {examples} 恢复投放，或暂停不再需要的部分：Google 给出的原因是“{reasons}”。",
             )
             .by_hand("The Status column in Google Ads shows what to mend.", "Google Ads 的“状态”列会说明需要修正之处。")
         },
     );
-    Ok(unpaid.into_iter().chain(stalled).collect())
+    Ok(unpaid.into_iter().chain(stalled).chain(unseen).collect())
+}
+
+/// The campaigns that can serve, if nothing in the account showed in the whole period.
+fn never_shown<'a>(account: &Account<'a>, campaigns: &[&Entity<'a>]) -> Vec<Finding<'a>> {
+    let is_unseen = |row: Row| row.number(col::IMPRESSIONS) == Some(0.0);
+    let overall = account.overall();
+    if !overall.is_ok_and(|it| it.period().is_some() && it.all.iter().all(is_unseen)) {
+        return Vec::new();
+    }
+    let able = campaigns.iter().copied().filter(|it| it.can_serve());
+    listed(account, &able.collect_vec(), 1.0, |finding| {
+        finding
+            .says(
+                "Campaigns that are enabled, and had no impression in the whole period: {examples}.",
+                "已启用、但整个时段内没有任何展示的广告系列：{examples}。",
+            )
+            .action(
+                "Find out why no ad showed in the whole period, though these campaigns are enabled: {examples}.",
+                "查明整个时段内为何没有任何广告展示，尽管这些广告系列已启用：{examples}。",
+            )
+            .advice(
+                "Unless they began since, check the billing, the budgets and the review of the ads.",
+                "除非它们是此后才开始投放的，否则请检查结算、预算和广告审核情况。",
+            )
+    })
 }
 
 /// Every ad stops when the money runs out, whatever else is done.

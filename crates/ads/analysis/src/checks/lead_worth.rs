@@ -1,11 +1,12 @@
 //! Campaigns whose leads cost more than the others', where nobody has said what a lead is worth.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
+use super::fruitless::{self, LARGE_SHARE, MANY_CLICKS};
 use super::{Check, Outcome, SHOWN, check, is_material, top};
 use crate::benchmark::{Benchmark, Tally, Target};
-use crate::data::{Account, Group, Metrics};
+use crate::data::{Account, Entity, Metrics};
 use crate::finding::{Finding, Place, TARGET};
 use crate::needs::{Needs, require};
 use crate::profile::{Campaign, Measure, Recency, Standing};
@@ -20,20 +21,22 @@ pub const CHECKS: &[Check] = &[check(
     "成本偏高却没有目标可供评判的广告系列",
 )];
 
-/// Where few conversions were due, a campaign with none is still named if it took this share of the spend on this
-/// many clicks.
-const LARGE_SHARE: f64 = 0.1;
-const MANY_CLICKS: f64 = 300.0;
-
 /// Leads differ in worth, so with no target a dearer campaign is a question for the owner and never a cut.
 fn unpriced<'a>(account: &Account<'a>) -> Outcome<'a> {
     let report = account.overall()?;
     account.trust(report)?;
+    if !report.has(col::CAMPAIGN) && report.has(col::CAMPAIGN_TYPE) {
+        return Ok(fruitless::losing_types(account, report));
+    }
     require(report.has(col::CAMPAIGN), Needs::report(Kind::Campaigns))?;
+    // A total of all time holds campaigns that ended long ago, so only a stated status shows that one runs.
+    let described = account.entities(Kind::Campaigns).unwrap_or_default().iter();
+    let enabled = described.filter(|it| it.text(col::CAMPAIGN_STATUS) == "enabled");
+    let enabled: HashSet<&str> = enabled.map(Entity::campaign).collect();
     let is_counted = |it: &&Campaign| {
         it.results.trust.counts_hold()
             && it.results.goal.measure != Measure::Reach
-            && it.results.recency != Recency::Lifetime
+            && (it.results.recency != Recency::Lifetime || enabled.contains(it.name))
     };
     let counted = account.campaigns().undoubted().filter(is_counted);
     let counted = counted
@@ -51,7 +54,7 @@ fn unpriced<'a>(account: &Account<'a>) -> Outcome<'a> {
         *families.entry(family(campaign)).or_default() += rows.metrics;
     }
     let mut dear = Vec::new();
-    let mut fruitless = Vec::new();
+    let mut barren = Vec::new();
     for &(campaign, rows) in &counted {
         // One that misses a target or a return is the budget check's.
         let is_judged =
@@ -66,14 +69,20 @@ fn unpriced<'a>(account: &Account<'a>) -> Outcome<'a> {
         });
         let shortfall = tally.filter(|it| it.is_weak() && it.p_worse() <= 0.01);
         if !rows.metrics.converts() {
+            // The rows leave out the latest days, which may have a conversion.
+            if campaign.metrics.converts() {
+                continue;
+            }
             let is_large = rows.metrics.cost >= LARGE_SHARE * account.spend()
                 && rows.metrics.clicks >= MANY_CLICKS;
             let is_dear = !has_others && rows.metrics.cost > 3.0 * report.all.metrics.cpa();
             if shortfall.is_some() || is_large || is_dear {
-                fruitless.push((campaign, rows));
+                barren.push((campaign, rows));
             }
         } else if let Some(tally) = shortfall
             && campaign.results.goal.measure == Measure::Conversions
+            && campaign.results.recency != Recency::Lifetime
+            && !campaign.has_improved()
         {
             dear.push((campaign, rows, others, tally));
         }
@@ -85,8 +94,10 @@ fn unpriced<'a>(account: &Account<'a>) -> Outcome<'a> {
         let similar = counted
             .iter()
             .filter(|(it, _)| family(it) == family(campaign) && it.name != campaign.name);
+        let spending = similar.clone().filter(|(_, rows)| rows.metrics.cost > 0.0);
         let finding = Finding::new(Place::Question)
             .name("campaign", campaign.name)
+            .names("others", spending.map(|(it, _)| it.name))
             .rows(rows)
             .behind(
                 "peers_",
@@ -94,7 +105,8 @@ fn unpriced<'a>(account: &Account<'a>) -> Outcome<'a> {
             );
         findings.push(dearer(finding, others, tally));
     }
-    findings.extend(barren(&fruitless));
+    findings.extend(fruitless::barren(account, &counted, &barren));
+    findings.extend(fruitless::unproven_losses(account, report));
     Ok(top(findings, SHOWN, |finding| finding.stake))
 }
 
@@ -112,38 +124,12 @@ fn dearer<'a>(finding: Finding<'a>, others: Metrics, tally: Tally) -> Finding<'a
             "请在项目登记表的 campaign_targets 下为其填写目标或价值，下次审计即可评判其预算。",
         )
         .action(
-            "Say what a conversion from {campaign} is worth: it costs {cpa}, while similar campaigns pay {target}.",
-            "请说明 {campaign} 的每次转化值多少：其成本为 {cpa}，而同类广告系列为 {target}。",
+            "Say what a conversion from {campaign} is worth: it costs {cpa}, against {target} in {others}.",
+            "请说明 {campaign} 的每次转化值多少：其成本为 {cpa}，而 {others} 为 {target}。",
         )
         .action_is_aside()
         .by_hand(
             "A dearer lead may be worth more, so its budget is left alone until you do.",
             "更贵的线索可能也更有价值，因此在你答复前不调整其预算。",
         )
-}
-
-/// One question for all the campaigns that have not converted.
-fn barren<'a>(campaigns: &[(&Campaign<'a>, &Group<'a>)]) -> Option<Finding<'a>> {
-    let stake = |(campaign, rows): &(&Campaign, &Group)| {
-        let is_to_convert = campaign.setup.campaign_type.meets_demand();
-        rows.metrics.cost * if is_to_convert { 1.0 } else { 0.25 }
-    };
-    let rows: Group = campaigns.iter().flat_map(|(_, rows)| rows.iter()).collect();
-    let finding = Finding::new(Place::Question)
-        .names("campaign", campaigns.iter().map(|(it, _)| it.name))
-        .rows(&rows)
-        .stake(campaigns.iter().map(stake).sum())
-        .says(
-            "Should {campaign} bring conversions? {spent} recorded none. If so, check that conversions are tracked there, and cut back if they are.",
-            "{campaign} 是否以转化为目标？花费 {spent}，却没有任何转化记录。若是，请先确认其转化已被跟踪；跟踪无误则应削减。",
-        )
-        .action(
-            "Check the purpose and the conversion tracking of {campaign}: {spent} recorded no conversion.",
-            "核实 {campaign} 的投放目的及其转化是否被跟踪：花费 {spent}，却没有转化记录。",
-        )
-        .by_hand(
-            "If conversions are the aim and the tracking works, cut back there.",
-            "若以转化为目标且跟踪无误，则应削减其花费。",
-        );
-    (!campaigns.is_empty()).then_some(finding)
 }

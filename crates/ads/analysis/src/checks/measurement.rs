@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use jiff::ToSpan;
 
+use super::fruitless::has_secondary_conversions;
 use super::{Check, Outcome, check, listed};
 use crate::data::{Account, Group, Metrics, Part, Report};
 use crate::finding::{Finding, Place, Unit};
@@ -88,14 +89,17 @@ fn no_conversions<'a>(account: &Account<'a>) -> Outcome<'a> {
         .parts_of(Kind::Totals)
         .flat_map(Part::rows)
         .any(|row| row.metrics().converts());
-    let is_for_reach = account
-        .campaigns()
-        .iter()
-        .all(|it| !it.setup.campaign_type.meets_demand());
-    if rows.metrics.clicks < CLICKS_TO_ASK || is_for_reach || rows.metrics.converts() || in_totals {
+    // Clicks on ads that answer no search often bring nothing, however well the tag works.
+    let campaigns = account.campaigns().iter();
+    let unsought = campaigns.filter(|it| !it.setup.campaign_type.meets_demand());
+    let clicks = rows.metrics.clicks - unsought.map(|it| it.metrics.clicks).sum::<f64>();
+    if clicks < CLICKS_TO_ASK || rows.metrics.converts() || in_totals {
         return Ok(Vec::new());
     }
-    if rows.metrics.clicks < CLICKS_TO_TELL {
+    if has_secondary_conversions(rows) {
+        return Ok(vec![only_secondary(rows)]);
+    }
+    if clicks < CLICKS_TO_TELL {
         let question = Finding::new(Place::Question)
             .rows(rows)
             .stake(rows.metrics.cost)
@@ -119,6 +123,22 @@ fn no_conversions<'a>(account: &Account<'a>) -> Outcome<'a> {
         )
         .action("Fix conversion tracking: {spent} recorded no conversion.", "修复转化跟踪：花费 {spent}，却没有转化记录。");
     Ok(vec![finding])
+}
+
+/// The tag works, so the fault is in the goals, or else the ads bring only the smaller actions.
+fn only_secondary<'a>(rows: &Group<'a>) -> Finding<'a> {
+    Finding::new(Place::Question)
+        .rows(rows)
+        .stake(rows.metrics.cost)
+        .says(
+            "Is the right action primary? No conversion is recorded for {spent}, though All conv., which counts secondary actions too, shows some.",
+            "主要转化操作设对了吗？已花费 {spent}，却没有转化记录，而包含次要操作的“所有转化次数”中有记录。",
+        )
+        .action(
+            "Check that your leads or sales are a primary conversion action: {spent} recorded no conversion, though All conv. shows some.",
+            "请确认线索或销售已设为主要转化操作：花费 {spent}，却没有转化记录，而“所有转化次数”中有记录。",
+        )
+        .by_hand("That is set under Goals.", "请在“目标”中设置。")
 }
 
 fn outage<'a>(account: &Account<'a>) -> Outcome<'a> {
@@ -233,10 +253,7 @@ fn doubted<'a>(
     is_frequent: bool,
 ) -> Finding<'a> {
     let rows: Group = campaigns.iter().flat_map(|it| it.rows.iter()).collect();
-    let names = campaigns.iter().map(|it| match it.name {
-        "" => account.brief.lang.pick("the account", "本账户"),
-        name => name,
-    });
+    let names = campaigns.iter().map(|it| account.name_of(it.name));
     let share = rows.metrics.conversions / report.all.metrics.conversions;
     let finding = Finding::new(Place::Question)
         .names("campaign", names)
@@ -370,10 +387,7 @@ fn unvalued<'a>(account: &Account<'a>) -> Outcome<'a> {
         .collect();
     let has_column = report.has(col::CONVERSION_VALUE);
     let finding = Finding::new(Place::Fix)
-        .names("examples", rows.iter().map(|row| match row.campaign() {
-            "" => account.brief.lang.pick("the account", "本账户"),
-            name => name,
-        }))
+        .names("examples", rows.iter().map(|row| account.name_of(row.campaign())))
         .rows(&rows)
         .stake(rows.metrics.cost / 4.0)
         .says(

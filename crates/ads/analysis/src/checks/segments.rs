@@ -120,10 +120,11 @@ fn weakest<'a>(account: &Account<'a>, column: &str, name: Bilingual) -> Outcome<
             .filter(|it| !it.name.is_empty())
             .count()
             > 1;
+    // Nobody can adjust a bid for a device or place that Google could not tell.
     let rows = report
         .settled()
         .iter()
-        .filter(|row| !row.text(column).is_empty());
+        .filter(|row| !matches!(row.text(column), "" | "other" | "unknown"));
     let groups = group_by(rows, |row| row.text(column)).into_iter();
     let groups = groups
         .map(|(value, rows)| (value, peers.judge(account, rows.rows)))

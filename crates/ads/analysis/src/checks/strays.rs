@@ -20,6 +20,9 @@ const LISTED: usize = 25;
 /// One unfamiliar word is often a town or a model. This many are often another firm's name, or another need.
 const LEAST_WORDS: usize = 2;
 
+/// A longer search with no sign of a firm more often describes a need, so it is listed last.
+const LONGEST_NAME: usize = 3;
+
 /// A word in more searches than this, and in more than one in a hundred, belongs to the trade.
 const RARE: usize = 5;
 
@@ -45,10 +48,14 @@ pub fn finding<'a>(
             && terms
                 .rows_of(term)
                 .all(|row| !is_chosen(row) && existing.lets_through(row))
-            && unfamiliar_words(account, terms, term) >= LEAST_WORDS
+            && may_be_a_name(account, terms, term)
     };
     let examined = top(barren, EXAMINED, |term| term.metrics().cost).into_iter();
-    let strays = examined.filter(is_stray).take(LISTED).collect_vec();
+    let mut strays = examined.filter(is_stray).take(LISTED).collect_vec();
+    strays.sort_by_cached_key(|term| {
+        let search = Phrase::new(terms.text(term));
+        !VOCABULARY.hints_at_firm(&search) && search.words.len() > LONGEST_NAME
+    });
     let rows: Group = terms.group(strays.iter().copied());
     let spend = account.combined(Kind::SearchTerms).settled().metrics.cost;
     (strays.len() > 1 && rows.metrics.cost >= LEAST_SHARE * spend).then(|| {
@@ -61,8 +68,8 @@ pub fn finding<'a>(
                 "{examples} 等搜索含有任何已转化搜索中都没有的词，花费 {spent}，且没有转化。其中有些可能是在找别家公司，或你不经营的东西。",
             )
             .action(
-                "Read the searches with unfamiliar words, and exclude any for another firm or for what you do not sell: {examples} took {spent} with no conversion.",
-                "请查看含陌生词语的搜索，排除其中找别家公司或与业务无关的部分：{examples} 花费 {spent}，没有转化。",
+                "Read the searches that may be for other firms: {examples} took {spent} with no conversion. Exclude those that are, and keep any for what you sell.",
+                "请查看可能是在找别家公司的搜索：{examples} 花费 {spent}，没有转化。确属别家公司的请排除，与你的业务相关的请保留。",
             )
             .client_action(
                 "Tell us if any of these searches is for another firm or for something that you do not sell: {examples} took {spent} with no conversion.",
@@ -80,7 +87,31 @@ fn is_chosen(row: Row) -> bool {
     row.added_excluded().starts_with("added") || row.match_type().starts_with("exact")
 }
 
-fn unfamiliar_words(account: &Account, terms: &Terms, term: &Term) -> usize {
+/// Whether it has all the words of a keyword that matched it, and so only narrows what the owner asked for.
+fn narrows_its_keyword(terms: &Terms, term: &Term, search: &Phrase) -> bool {
+    terms.rows_of(term).any(|row| {
+        let mut words = Phrase::new(row.text(col::KEYWORD)).words;
+        words.retain(|word| !VOCABULARY.stop_words.contains(&Phrase::new(word)));
+        words.len() > 1 && words.iter().all(|word| search.words.contains(word))
+    })
+}
+
+/// People type a name first. One who asks a question or a price, or describes the keyword's subject, is a prospect.
+fn may_be_a_name(account: &Account, terms: &Terms, term: &Term) -> bool {
+    let search = Phrase::new(terms.text(term));
+    let unfamiliar = unfamiliar_words(account, terms, term);
+    let starts_so = unfamiliar.first() == terms.words_of(term).first();
+    // What the account sells, beside a name of two words, is mostly that service in some town.
+    let words = search.words.iter().map(|word| Phrase::new(word));
+    let meaningful = words.filter(|word| !VOCABULARY.stop_words.contains(word));
+    let names_the_offer = meaningful.count() > unfamiliar.len() + 1;
+    unfamiliar.len() >= LEAST_WORDS
+        && !VOCABULARY.states_need(&search)
+        && (VOCABULARY.hints_at_firm(&search)
+            || (starts_so && !names_the_offer && !narrows_its_keyword(terms, term, &search)))
+}
+
+fn unfamiliar_words(account: &Account, terms: &Terms, term: &Term) -> Vec<u32> {
     let own = terms
         .rows_of(term)
         .flat_map(|row| [row.text(col::KEYWORD), row.ad_group(), row.campaign()]);
@@ -106,5 +137,6 @@ fn unfamiliar_words(account: &Account, terms: &Terms, term: &Term) -> usize {
             && terms.holding(&[word]).nth(rare).is_none()
             && !terms.holding(&[word]).any(is_familiar)
     };
-    terms.words_of(term).iter().filter(is_unfamiliar).count()
+    let words = terms.words_of(term).iter();
+    words.filter(is_unfamiliar).copied().collect()
 }

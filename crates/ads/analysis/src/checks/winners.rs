@@ -37,6 +37,9 @@ pub const CHECKS: &[Check] = &[
 /// A theme is strong when it costs at most this share of what its results usually cost.
 const STRONG: f64 = 0.7;
 
+/// Among many themes, some will have fewer conversions than this by luck alone.
+const LEAST_TO_GROW: f64 = 8.0;
+
 /// A search that earns this many times its cost has leads to check before more are bought.
 const TOO_GOOD: f64 = 20.0;
 
@@ -54,7 +57,9 @@ fn is_keyword(terms: &Terms, term: &Term, keywords: &HashSet<Phrase>) -> bool {
     let text = Phrase::new(terms.text(term));
     keywords.contains(&text)
         || terms.rows_of(term).any(|row| {
-            row.added_excluded().starts_with("added") || Phrase::new(row.text(col::KEYWORD)) == text
+            row.added_excluded().starts_with("added")
+                || row.match_type().starts_with("exact")
+                || Phrase::new(row.text(col::KEYWORD)) == text
         })
 }
 
@@ -199,7 +204,7 @@ fn strong_themes<'a>(account: &Account<'a>) -> Outcome<'a> {
             .metric_cells()
             .cell("Usual", "平均", "{benchmark}")
             .action_if(
-                deserves_more && p_value(tally) < 0.05,
+                deserves_more && p_value(tally) < 0.05 && tally.metrics.conversions >= LEAST_TO_GROW,
                 "Consider going after more searches with “{subject}”: they brought {outcome}, where their campaigns average {benchmark}, though luck may be part of that.",
                 "可考虑争取更多含“{subject}”的搜索：它们{outcome}，而所在广告系列平均为{benchmark}，但其中可能有运气成分。",
             )

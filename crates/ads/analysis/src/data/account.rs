@@ -308,11 +308,13 @@ impl<'a> Account<'a> {
                 .max()?;
             let (before, after): (Vec<Row>, Vec<Row>) =
                 rows.iter().partition(|row| row.date() <= Some(last));
-            // The latest clicks have had no time to convert.
+            // The latest clicks have had no time to convert. An old file may have been downloaded just after its end.
             let ripe = |row: &&Row| {
-                row.part
-                    .collected
-                    .is_none_or(|today| row.date() < Some(today.saturating_sub(3.days())))
+                row.part.collected.is_none_or(|today| {
+                    let end = row.part.period.map_or(today, |it| it.end);
+                    let downloaded = today.min(end.saturating_add(2.days()));
+                    row.date() < Some(downloaded.saturating_sub(3.days()))
+                })
             };
             // Each campaign is held to its own earlier rate, as the one that converted may be the one that stopped.
             let lately = last.saturating_sub(28.days());
@@ -468,6 +470,14 @@ impl<'a> Account<'a> {
         Ok(self
             .match_types
             .get_or_init(|| group_by(terms.tested_rows(), Row::match_type)))
+    }
+
+    /// What a sentence calls a campaign. Rows that name none are the account's.
+    pub fn name_of(&self, campaign: &'a str) -> &'a str {
+        match campaign {
+            "" => self.brief.lang.pick("the account", "本账户"),
+            name => name,
+        }
     }
 
     pub fn currency_code(&self) -> Option<String> {

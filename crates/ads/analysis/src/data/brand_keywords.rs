@@ -1,4 +1,4 @@
-//! The brand's keywords, which convert so cheaply that an average with them makes every other keyword look dear.
+//! The brand's keywords and ad groups, which convert so cheaply that an average with them makes the others look dear.
 
 use itertools::Itertools;
 
@@ -32,6 +32,20 @@ pub fn leave_out<'a>(campaigns: &Groups<'a, &'a str>, brand: &[String]) -> Group
     let groups = campaigns.iter();
     groups
         .map(|(&name, rows)| (name, generic(name, rows).unwrap_or_else(|| rows.clone())))
+        .collect()
+}
+
+/// Each campaign's rows without those of the ad groups that are named for the brand.
+pub fn leave_out_ad_groups<'a>(campaigns: &Groups<'a, &'a str>) -> Groups<'a, &'a str> {
+    let generic = |rows: &Group<'a>| {
+        let mut ad_groups = group_by(rows.iter(), Row::ad_group);
+        ad_groups.retain(|name, _| !VOCABULARY.is_brand_campaign(name));
+        let generic: Group = ad_groups.values().flat_map(Group::iter).collect();
+        Some(generic).filter(|it| it.metrics.cost > 0.0)
+    };
+    let groups = campaigns.iter();
+    groups
+        .map(|(&name, rows)| (name, generic(rows).unwrap_or_else(|| rows.clone())))
         .collect()
 }
 

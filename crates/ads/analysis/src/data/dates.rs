@@ -37,6 +37,11 @@ impl Row<'_> {
         let column = self.part.time_column()?;
         span(column, self.text(column))
     }
+
+    /// The days that the row covers: its own, or else those of its table.
+    pub fn period(self) -> Option<Period> {
+        self.span().or(self.part.period)
+    }
 }
 
 fn span(column: &str, text: &str) -> Option<Period> {

@@ -69,7 +69,13 @@ impl<'a> Paused<'a> {
                 .map(Present::parse)
                 .into_iter()
                 .find(|it| *it != Present::Serving);
-            (campaign.campaign(), present.unwrap_or_default())
+            // The website says that bidding is learning only among the reasons.
+            let reasons = Present::parse(campaign.text(col::SERVING_REASONS));
+            let learning = Some(reasons).filter(|&it| it == Present::Learning);
+            (
+                campaign.campaign(),
+                present.or(learning).unwrap_or_default(),
+            )
         });
         let stated = stated.filter(|(_, present)| *present != Present::Serving);
         let presents = silent
@@ -143,22 +149,7 @@ impl Entity<'_> {
         let said = newest
             .into_iter()
             .flat_map(|row| columns.map(|column| row.text(column)));
-        let mut reasons = said.flat_map(|text| text.split([';', ',']));
-        reasons.any(|reason| says_stopped(reason.trim(), parent))
+        let mut statuses = said.flat_map(|text| VOCABULARY.stops_of(parent, text));
+        statuses.next().is_some()
     }
-}
-
-/// Whether a reason is the name of the level `parent` and then a stopped status, as "campaña en pausa" is.
-fn says_stopped(reason: &str, parent: &str) -> bool {
-    let mut halves = reason
-        .match_indices([' ', '_'])
-        .filter_map(|(at, _)| reason.split_at_checked(at));
-    halves.any(|(who, status)| {
-        let status = status.trim_start_matches([' ', '_']);
-        let mut translated = [col::STATUS, col::SERVING]
-            .into_iter()
-            .filter_map(|column| VOCABULARY.value(column, status));
-        VOCABULARY.value(col::LEVEL, who) == Some(parent)
-            && (is_stopped(status) || translated.any(is_stopped))
-    })
 }

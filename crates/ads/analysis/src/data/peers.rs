@@ -13,6 +13,7 @@ use super::{Account, Group, Groups, Metrics, Report, Row, Terms, brand_keywords,
 use crate::benchmark::{Benchmark, PRIOR_CONVERSIONS, Tally, Target};
 use crate::profile::{Campaign, CampaignType, Measure};
 use crate::stats::campaign_rate;
+use crate::vocabulary::VOCABULARY;
 use dudufu_ads_model::table::{Kind, col};
 
 /// A file with fewer conversions has no average to hold others to.
@@ -125,6 +126,13 @@ impl<'a> Peers<'a> {
     pub fn of_report(account: &Account<'a>, report: &Report<'a>) -> Self {
         let file = dearest_file(report, report.settled().iter());
         let mut campaigns = file.map_or_else(|| Arc::clone(report.campaigns()), Arc::new);
+        let has_brand_ad_group = report.parts.iter().any(|part| {
+            let names = part.table.texts(col::AD_GROUP);
+            names.is_some_and(|names| names.values().any(|it| VOCABULARY.is_brand_campaign(it)))
+        });
+        if has_brand_ad_group {
+            campaigns = brand_keywords::leave_out_ad_groups(&campaigns).into();
+        }
         if report.is_of(Kind::Keywords) {
             campaigns = brand_keywords::leave_out(&campaigns, &account.brief.brand).into();
         }

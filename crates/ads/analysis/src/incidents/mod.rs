@@ -85,8 +85,8 @@ pub struct Series {
     days: Vec<Metrics>,
     /// How many of the days are old enough to have all their conversions.
     settled: usize,
-    /// How many days before today its last day is. It is `None` if today is not known.
-    age: Option<usize>,
+    /// Whether its last days may lack conversions. However old a file is, it may have been downloaded the day after.
+    has_lag: bool,
 }
 
 /// Each campaign's days, from a report of its whole spend.
@@ -137,7 +137,7 @@ impl Series {
             start,
             days: totals,
             settled: count(settled),
-            age: today.map(|today| count(today) - count(end)),
+            has_lag: today.is_some(),
         }
     }
 
@@ -222,8 +222,8 @@ impl Series {
     /// The share of a day's conversions that can be counted on to have arrived.
     fn arrived(&self, day: usize) -> f64 {
         let later_days = self.days.len().saturating_sub(day + 1);
-        let place = self.age.map(|age| (age + later_days).saturating_sub(1));
-        place.and_then(|it| ARRIVED.get(it)).map_or(1.0, |it| *it)
+        let share = ARRIVED.get(later_days).filter(|_| self.has_lag);
+        share.copied().unwrap_or(1.0)
     }
 
     /// Whether it ran on most days. A campaign that runs in bursts has no usual day to be measured against.

@@ -3,11 +3,14 @@
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 use itertools::Itertools;
+use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::bid_targets::{self, BidTarget};
 use super::doubt::Grounds;
 use super::goal::{self, Facts, has_values};
 use super::standing::Sales;
+use super::trend::Trend;
 use super::trust::{self, Context};
 use super::{
     CampaignType, Goal, Measure, Present, Profile, Recency, Results, Setup, Standing, Trust,
@@ -36,6 +39,9 @@ const FALLBACKS: [Kind; 9] = [
 /// Store visits and imported sales are reported up to this many days late.
 const OFFLINE_LAG_DAYS: i64 = 14;
 
+/// Rows by week or month show what a campaign spends now if they end within this many days of the last.
+const LATEST_DAYS: i64 = 28;
+
 /// One campaign, with all that is worked out about it.
 pub struct Campaign<'a> {
     /// It is empty for the rows of a report without a Campaign column.
@@ -56,6 +62,11 @@ pub struct Campaign<'a> {
     /// Whether its conversions carry values that look like sales, or that someone has said to judge by.
     pub sells: bool,
     pub incidents: Vec<Incident>,
+    pub trend: Option<Trend<'a>>,
+    /// The day on which it began to spend, if rows by day show that.
+    pub began: Option<Date>,
+    /// A row that states the target of its bidding.
+    pub bid_target_row: Option<Row<'a>>,
     /// The name under which it goes on.
     pub successor: Option<&'a str>,
 }
@@ -78,6 +89,12 @@ impl<'a> Campaign<'a> {
 
     pub fn incident(&self, kind: IncidentKind) -> Option<&Incident> {
         self.incidents.iter().find(|incident| incident.kind == kind)
+    }
+
+    /// Whether its latest results are far better than its earlier ones, so that its average is too harsh.
+    pub fn has_improved(&self) -> bool {
+        self.incident(IncidentKind::ResultsBetter).is_some()
+            || self.trend.as_ref().is_some_and(|it| !it.is_worse)
     }
 
     /// The day since which it has spent nothing, unless it goes on under another name.
@@ -145,6 +162,7 @@ impl<'a> Campaigns<'a> {
         let builder = Builder {
             account,
             described: described.iter().map(|it| (it.campaign(), it)).collect(),
+            bid_targets: bid_targets::all(account),
             successors: incidents::successors(&series),
             series,
             usual: usual.map(|(_, (_, metrics))| *metrics).sum(),
@@ -326,6 +344,7 @@ fn counts_page_views(account: &Account) -> bool {
 struct Builder<'e, 'a> {
     account: &'e Account<'a>,
     described: HashMap<&'a str, &'e Entity<'a>>,
+    bid_targets: HashMap<&'a str, BidTarget<'a>>,
     series: HashMap<&'a str, Series>,
     successors: HashMap<&'a str, &'a str>,
     usual: Metrics,
@@ -346,7 +365,7 @@ impl<'a> Builder<'_, 'a> {
     ) -> Campaign<'a> {
         let facts = Facts {
             name,
-            described: self.described.get(name).copied(),
+            bid_target: self.bid_targets.get(name).copied(),
             setup: self.account.setups().of(name),
             metrics,
             account_has_sales: self.has_sales,
@@ -364,7 +383,10 @@ impl<'a> Builder<'_, 'a> {
         let mut incidents = series
             .map(|series| series.incidents(sells))
             .unwrap_or_default();
+        let mut trend =
+            report.and_then(|report| Trend::of(report, report.campaigns().get(name)?, sells));
         if VOCABULARY.is_about_offline_results(name) {
+            trend = None;
             incidents.retain(|it| {
                 it.kind != IncidentKind::ConversionsStopped || it.during.days() > OFFLINE_LAG_DAYS
             });
@@ -398,18 +420,25 @@ impl<'a> Builder<'_, 'a> {
                 doubt: None,
                 verdict: None,
                 is_whole: whole.is_some(),
-                budget: facts.described.and_then(|it| it.number(col::BUDGET)),
+                budget: self
+                    .described
+                    .get(name)
+                    .and_then(|it| it.number(col::BUDGET)),
                 is_over_plan: self.is_over_plan,
             },
             metrics,
             daily_spend: series
                 .and_then(Series::daily_spend)
+                .or_else(|| latest_daily_spend(&rows))
                 .or(days.map(|days| rows.metrics.cost / days)),
             has_days: series.is_some(),
             may_have_stopped: series.is_some_and(Series::may_have_stopped),
             rows,
             sells,
             incidents,
+            trend,
+            began: series.and_then(Series::began),
+            bid_target_row: facts.bid_target.map(|it| it.row),
             successor: self.successors.get(name).copied(),
         }
     }
@@ -452,6 +481,25 @@ impl<'a> Builder<'_, 'a> {
             has_value_column,
         }
     }
+}
+
+/// What rows of several weeks or months spent a day in the latest of them.
+fn latest_daily_spend(rows: &Group) -> Option<f64> {
+    let periods = rows.iter().filter_map(Row::period).sorted().dedup();
+    let mut periods = periods.collect_vec();
+    if periods.len() < 2 {
+        return None;
+    }
+    let since = periods.last()?.end.saturating_sub(LATEST_DAYS.days());
+    periods.retain(|period| period.end > since);
+    let is_latest = |row: &Row| row.period().is_some_and(|period| period.end > since);
+    let cost: f64 = rows.iter().filter(is_latest).map(Row::cost).sum();
+    Some(
+        cost / periods
+            .iter()
+            .map(|period| period.days() as f64)
+            .sum::<f64>(),
+    )
 }
 
 /// A campaign's rows in the latest half year of a report, and the number of days that they cover.

@@ -10,7 +10,6 @@ use jiff::civil::Date;
 use super::{Campaign, Measure, Present, goal};
 use crate::data::{Account, Entity, Metrics, Row};
 use crate::incidents::{IncidentKind, Series};
-use crate::stats;
 use dudufu_ads_model::table::col;
 
 /// Bidding learns for about two weeks, and the conversions of those take another to arrive.
@@ -25,26 +24,12 @@ const NEW_BUDGET_DAYS: i64 = 14;
 /// Over weeks, Google keeps spend within this many times the daily budget. More was spent on a larger budget.
 const MOST_USE: f64 = 1.2;
 
-/// Results have moved when they are this many times better or worse, with so small a chance.
-const MOVE: f64 = 1.4;
-const MOVE_CHANCE: f64 = 0.002;
-
 /// Ads seldom get this share of their impressions as clicks, unless people searched for the advertiser.
 const BRAND_CLICK_RATE: f64 = 0.2;
 
 /// How many times better than the rest a brand campaign does: with such a click rate, and by its return alone.
 const BRAND_LEAD: f64 = 1.5;
 const BRAND_LEAD_ALONE: f64 = 3.0;
-
-/// How the word for learning begins in the status reasons of several languages.
-const LEARNING: [&str; 6] = [
-    "learning",
-    "aprend",
-    "apprenti",
-    "lernphase",
-    "学習",
-    "学习",
-];
 
 /// An assumption that a campaign's rows speak against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +42,7 @@ pub enum Doubt {
     Learning,
     /// Its figures were earned on another budget than today's.
     Changed,
-    /// Its latest weeks or month contradict its average. Rows by day have incidents for this.
+    /// Its latest weeks or month contradict its average.
     Moved,
     /// It looks like a brand campaign, though its name does not say so.
     MayBeBrand,
@@ -85,7 +70,7 @@ impl Grounds<'_, '_> {
             None
         } else if self.is_new() || self.is_poor_on_few_days() {
             Some(Doubt::FewDays)
-        } else if self.is_learning() {
+        } else if self.campaign.present == Present::Learning {
             Some(Doubt::Learning)
         } else if self.has_new_budget() || self.has_outspent_its_budget() {
             Some(Doubt::Changed)
@@ -120,14 +105,6 @@ impl Grounds<'_, '_> {
         let spending = self.campaign.rows.iter().filter(|row| row.cost() > 0.0);
         let first = spending.filter_map(Row::span).min()?.start;
         (first > self.account.overall().ok()?.covered()?.start).then_some(first)
-    }
-
-    /// The website gives it among the status reasons, in the user's language.
-    fn is_learning(&self) -> bool {
-        let reasons = self.settings.map_or("", |it| it.text(col::SERVING_REASONS));
-        let reasons = reasons.to_lowercase();
-        self.campaign.present == Present::Learning
-            || LEARNING.iter().any(|word| reasons.contains(word))
     }
 
     fn covers_few_days(&self) -> bool {
@@ -177,26 +154,9 @@ impl Grounds<'_, '_> {
     }
 
     fn has_moved(&self) -> bool {
-        let Some(last) = self.last_day().filter(|_| self.series.is_none()) else {
-            return false;
-        };
-        let since = last.saturating_sub(SETTLING_DAYS.days());
-        let rows = self.campaign.rows.iter();
-        let lately = rows.filter(|row| row.span().is_some_and(|span| span.end > since));
-        let lately: Metrics = lately.map(Row::metrics).sum();
-        let earlier = self.campaign.rows.metrics - lately;
-        if lately.cost <= 0.0 || earlier.cost < lately.cost / 2.0 {
-            return false;
-        }
-        let chance = stats::p_differ(
-            (earlier.conversions, earlier.cost),
-            (lately.conversions, lately.cost),
-        );
-        let contradicts = match self.ratio() {
-            Some(..1.0) => earlier.cpa() > MOVE * lately.cpa(),
-            _ => lately.cpa() > MOVE * earlier.cpa(),
-        };
-        contradicts && chance < MOVE_CHANCE
+        let is_poor = self.ratio().is_some_and(|ratio| ratio < 1.0);
+        let trend = self.campaign.trend.as_ref();
+        trend.is_some_and(|trend| trend.is_worse != is_poor)
     }
 
     /// A target of its own says that the owner wants it judged, whatever it is for.

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
+use super::bid_targets::BidTarget;
 use super::{CampaignType, Setup, Strategy};
 use crate::benchmark::Target;
 use crate::brief::Targets;
-use crate::data::{Account, Entity, Metrics};
+use crate::data::{Account, Metrics, Report};
 use crate::vocabulary::VOCABULARY;
 use dudufu_ads_model::table::col;
 
@@ -18,6 +19,9 @@ const LEAST_RETURN: f64 = 0.7;
 /// No shop lives on a return this low, so such values are scores even where the bidding uses them.
 const MOST_RETURN_OF_SCORES: f64 = 0.15;
 
+/// A sale is worth the price of this many clicks or more.
+const LEAST_CLICKS_IN_A_SALE: f64 = 3.0;
+
 /// What a campaign's results are counted in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Measure {
@@ -25,7 +29,7 @@ pub enum Measure {
     Conversions,
     /// Return on spend.
     Value,
-    /// Neither: it is there to be seen, or to hold the brand's own name.
+    /// Neither: it is there to be seen, to bring people to a shop, or to hold the brand's own name.
     Reach,
 }
 
@@ -78,6 +82,22 @@ pub fn has_thin_values(account: &Account) -> bool {
     returns_under(account, LEAST_RETURN)
 }
 
+/// A report whose values are that small, though each is large enough to be a sale, while the owner has given no target.
+pub fn thin_sales<'r, 'a>(account: &'r Account<'a>) -> Option<&'r Report<'a>> {
+    let overall = account.overall().ok()?;
+    let stated = [account.brief.set, account.brief.registered];
+    if stated.iter().any(|it| it.cpa.or(it.roas).is_some()) {
+        return None;
+    }
+    let mut reports = [Some(overall), account.whole_daily().ok()]
+        .into_iter()
+        .flatten();
+    let report = reports.find(|it| it.has(col::CONVERSION_VALUE))?;
+    let total = report.all.metrics;
+    let is_large = total.order_value()? >= LEAST_CLICKS_IN_A_SALE * overall.all.metrics.cpc()?;
+    (is_large && has_values(total) && total.value < LEAST_RETURN * total.cost).then_some(report)
+}
+
 fn returns_under(account: &Account, share: f64) -> bool {
     account.overall().is_ok_and(|report| {
         let total = report.all.metrics;
@@ -91,9 +111,9 @@ pub fn has_values(metrics: Metrics) -> bool {
 }
 
 /// What is known of one campaign when its goal is worked out.
-pub struct Facts<'e, 'a> {
+pub struct Facts<'a> {
     pub name: &'a str,
-    pub described: Option<&'e Entity<'a>>,
+    pub bid_target: Option<BidTarget<'a>>,
     pub setup: Setup,
     pub metrics: Metrics,
     pub account_has_sales: bool,
@@ -101,7 +121,7 @@ pub struct Facts<'e, 'a> {
     pub account_is_all_apps: bool,
 }
 
-impl Facts<'_, '_> {
+impl Facts<'_> {
     /// Whether its conversions are installs or actions in an app, in an account whose others are not.
     pub fn counts_installs(&self) -> bool {
         self.setup.campaign_type == CampaignType::App && !self.account_is_all_apps
@@ -129,7 +149,7 @@ impl Goal {
                 cpa.or(roas)
             }
         };
-        let bid_target = bid_target(facts);
+        let bid_target = facts.bid_target.map(|it| it.target);
         let break_even = Targets {
             roas: Some(brief.registered.roas.unwrap_or(1.0)),
             ..own
@@ -156,7 +176,7 @@ impl Goal {
             .into_iter()
             .find_map(|(target, origin)| Some((target?, origin)));
         let second = match target {
-            Some((_, Origin::Bidding)) => registered,
+            Some((_, Origin::Bidding)) => registered.or(facts.bid_target.and_then(|it| it.easier)),
             Some((Target::Cpa(_), Origin::Run)) => {
                 for_campaign.or(bid_target.filter(|target| target.is_return()))
             }
@@ -188,38 +208,23 @@ impl Goal {
     }
 }
 
-/// An export keeps showing a target that the present strategy no longer uses.
-fn bid_target(facts: &Facts) -> Option<Target> {
-    let stated = |column| {
-        facts
-            .described?
-            .number(column)
-            .filter(|&amount| amount > 0.0)
-    };
-    let roas = stated(col::TARGET_ROAS).map(|percent| Target::Roas(percent / 100.0));
-    let cpa = stated(col::TARGET_CPA).map(Target::Cpa);
-    match facts.setup.strategy {
-        Strategy::Value => roas,
-        Strategy::Conversions => cpa,
-        Strategy::Unknown => roas.or(cpa),
-        _ => None,
-    }
-}
-
 /// Demand Gen has no manual bids, so it is taken to bid for conversions unless the tables say otherwise.
 fn usually_bids_for_conversions(setup: Setup) -> bool {
     setup.campaign_type == CampaignType::DemandGen && setup.strategy == Strategy::Unknown
 }
 
-/// Most people who search for the brand would have come anyway, so its return says little about its budget.
+/// Most people who search for the brand would have come anyway, so its return says little about its budget. Nor
+/// does that of a campaign whose sales are made in a shop.
 fn is_for_reach(facts: &Facts) -> bool {
     let Setup {
         campaign_type,
         strategy,
     } = facts.setup;
+    let may_be_unsought = !campaign_type.meets_demand() || campaign_type == CampaignType::Unknown;
     let is_to_be_seen = campaign_type == CampaignType::Video
-        || (!campaign_type.meets_demand() && VOCABULARY.is_about_reach(facts.name));
+        || (may_be_unsought && VOCABULARY.is_about_reach(facts.name));
     strategy == Strategy::Reach
         || (is_to_be_seen && !strategy.is_smart())
         || VOCABULARY.is_brand_campaign(facts.name)
+        || VOCABULARY.is_about_offline_results(facts.name)
 }

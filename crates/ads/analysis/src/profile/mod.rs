@@ -1,5 +1,6 @@
 //! Each campaign's goal, levers, trust, present and doubts, worked out once before any check.
 
+mod bid_targets;
 mod build;
 mod doubt;
 mod goal;
@@ -7,15 +8,17 @@ mod levers;
 mod present;
 mod setups;
 mod standing;
+mod trend;
 mod trust;
 
 pub use build::{Campaign, Campaigns};
 pub use doubt::Doubt;
-pub use goal::{Goal, Measure, Origin};
+pub use goal::{Goal, Measure, Origin, thin_sales};
 pub use levers::{CampaignType, Lever, Setup, Strategy};
 pub use present::{Present, Recency, window};
 pub use setups::Setups;
 pub use standing::{CHANCE, Standing, Verdict};
+pub use trend::Trend;
 pub use trust::{Trust, is_implausible, is_suspect};
 
 /// What decides whether a change suits a campaign.

@@ -3,6 +3,7 @@
 use jiff::ToSpan;
 
 use crate::data::{Period, Report};
+use crate::vocabulary::VOCABULARY;
 
 /// A campaign is judged on this many of its latest days at most, where the rows have dates.
 const WINDOW_DAYS: i64 = 180;
@@ -36,7 +37,7 @@ impl Present {
             "paused" | "ended" => Self::Paused,
             "disapproved" | "all_ads_disapproved" | "suspended" | "pending" => Self::Stalled,
             word if word.starts_with("not_eligible") => Self::Stalled,
-            word if word.contains("learning") => Self::Learning,
+            word if VOCABULARY.says_learning(word) => Self::Learning,
             _ => Self::Serving,
         }
     }

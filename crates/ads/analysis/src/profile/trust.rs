@@ -129,6 +129,11 @@ fn is_inflated(facts: &Facts, goal: &Goal, context: &Context) -> bool {
     let is_off_search = !facts.setup.campaign_type.is_search();
     let is_unusual = beats_the_others && exceeds(metrics, ORDINARY_RATE);
     is_implausible(metrics)
-        || (is_suspect(metrics) && if sells { !is_like_the_others } else { has_sign })
-        || (!sells && is_too_cheap && (is_off_search || is_unusual))
+        || (is_suspect(metrics)
+            && if sells {
+                !is_like_the_others || is_like_an_inflated_one
+            } else {
+                has_sign
+            })
+        || (!sells && is_too_cheap && (is_off_search || is_unusual || metrics.rate().is_none()))
 }

@@ -375,3 +375,23 @@ Forms,search,maximize_conversion_value,100,1000,3000,80,{forms}"
     let poor_sales = audited([4200, 2400]);
     assert!(poor_sales.text().contains("loses money"));
 }
+
+#[test]
+fn a_bid_target_may_become_the_runs_own_unless_it_is_a_portfolios() {
+    let objection = |strategy, setting| {
+        let csv = format!(
+            "campaign,bid_strategy,bid_strategy_name,target_roas,clicks,cost,conversions,conversion_value
+A,target_roas,{strategy},400,9000,9000,300,37000"
+        );
+        let change =
+            json!({"kind": "set_target_roas", "campaign": "A", "amount": "4.5", "before": "4"});
+        let run = with(run([source("campaigns", OCTOBER, &csv)]), setting);
+        crate::screen(&run, &[&Change::from_json(&change).unwrap()])[0]
+    };
+    assert_eq!(objection("", ""), Some(crate::Inadmissible::NotFailing));
+    assert_eq!(objection("Target ROAS", "target_roas=450%"), None);
+    assert_eq!(
+        objection("All shops", "target_roas=450%"),
+        Some(crate::Inadmissible::Portfolio)
+    );
+}

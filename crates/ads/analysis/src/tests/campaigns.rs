@@ -103,8 +103,8 @@ fn spend_that_is_neither_listed_nor_hidden_is_named() {
         )
         .text()
     };
-    assert!(text(3500).contains("the remaining $1,000.00 to no search term"));
-    assert!(!text(4450).contains("the remaining"));
+    assert!(text(3500).contains("The remaining $1,000.00 belongs to no search term"));
+    assert!(!text(4450).contains("The remaining"));
 }
 
 #[test]
@@ -118,9 +118,11 @@ fn unlisted_spend_is_shown_even_when_most_is_listed() {
         )
     };
     let report = audit_of(4000);
-    assert!(report.text().contains(
-        "hold 75% of the $4,000.00 spent. The report attributes the remaining $1,000.00"
-    ));
+    assert!(
+        report
+            .text()
+            .contains("hold 75% of the $4,000.00 spent. The remaining $1,000.00")
+    );
     assert!(
         report.of("M6").is_empty()
             && !audit_of(3001)

@@ -7,14 +7,14 @@ use jiff::ToSpan;
 use super::*;
 
 /// A campaign's rows for these days of 2026. `figures` are each day's budget, clicks, cost and conversions.
-fn days(campaign: &str, days: Range<i64>, figures: &str) -> String {
+pub fn days(campaign: &str, days: Range<i64>, figures: &str) -> String {
     let date = |day: i64| jiff::civil::date(2026, 1, 1).saturating_add(day.days());
     days.map(|day| format!("{},{campaign},{figures}\n", date(day)))
         .join("")
 }
 
 /// The audit of these rows against a target of 20, beside a campaign that is on target.
-fn daily(rows: &[String]) -> Report {
+pub fn daily(rows: &[String]) -> Report {
     let csv = format!(
         "date,campaign,budget,clicks,cost,conversions\n{}{}",
         days("Steady", 0..90, "150,100,100,5"),
@@ -23,12 +23,12 @@ fn daily(rows: &[String]) -> Report {
     audit(&with(run([source("campaigns", "", &csv)]), "target_cpa=20"))
 }
 
-fn october(csv: &str, setting: &str) -> Report {
+pub fn october(csv: &str, setting: &str) -> Report {
     let run = run([source("campaigns", OCTOBER, csv)]);
     in_both_languages(RUN_CHECKS, &with(run, setting))
 }
 
-fn names(report: &Report, campaign: &str) -> bool {
+pub fn names(report: &Report, campaign: &str) -> bool {
     let mut advice = report.actions().into_iter().chain(report.changes());
     advice.any(|text| text.contains(campaign))
 }

@@ -110,7 +110,7 @@ fn the_landing_page_is_blamed_only_for_most_of_the_spend() {
 fn a_theme_that_has_its_keywords_is_not_told_to_get_them() {
     let text = |added: &str| {
         let rows = format!(
-            "best tap near me,A,G,exact,{added},200,200,30\nemergency drain near me,A,G,broad,none,160,160,24"
+            "best tap near me,A,G,phrase,{added},200,200,30\nemergency drain near me,A,G,broad,none,160,160,24"
         );
         in_both_languages(RUN_CHECKS, &with(run([terms(&rows)]), "target_cpa=20")).text()
     };

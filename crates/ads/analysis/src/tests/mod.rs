@@ -4,6 +4,7 @@ mod campaigns;
 mod checks;
 mod combining;
 mod doubts;
+mod first_actions;
 mod history;
 mod inquiries;
 mod keywords;

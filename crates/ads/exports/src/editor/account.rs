@@ -4,9 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use dudufu_ads_model::change::{Ad, ExistingAd, Line, Tracking};
 use dudufu_ads_model::memory::is_remembered;
-use dudufu_ads_model::table::{Kind, col, spelling};
+use dudufu_ads_model::period::Period;
+use dudufu_ads_model::table::{Kind, VOCABULARY, col, spelling};
 use dudufu_evidence::{Sources, Table};
 use itertools::Itertools;
+use jiff::civil::Date;
 
 const REMOVED: &str = "removed";
 
@@ -18,8 +20,8 @@ pub enum Name<'a> {
     AssetGroup(&'a str, &'a str),
 }
 
-/// What the tables say of a name. A later variant outweighs an earlier one, since a removed campaign's name may be
-/// used again.
+/// What the tables say of a name. Between tables of one day, a later variant outweighs an earlier one, since a removed
+/// campaign's name may be used again.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
     /// A row names it and gives no status.
@@ -30,7 +32,8 @@ pub enum Presence {
 
 /// The names that a row may use.
 pub struct Account<'a> {
-    names: HashMap<Name<'a>, Presence>,
+    /// Each with the last day of the newest table that gives its status.
+    names: HashMap<Name<'a>, (Option<Date>, Presence)>,
     /// The campaigns that have keywords or search terms.
     searched: BTreeSet<&'a str>,
     ads: Vec<&'a Table>,
@@ -47,10 +50,12 @@ impl<'a> Account<'a> {
         let tables = sources
             .values()
             .filter(|source| !is_remembered(source))
-            .filter_map(|source| Kind::of(source).zip(source.table()))
-            .filter(|(kind, _)| *kind != Kind::ChangeHistory);
-        for (kind, table) in tables {
-            account.read_names(kind, table);
+            .filter_map(|source| Some((source, Kind::of(source)?, source.table()?)))
+            .filter(|(_, kind, _)| *kind != Kind::ChangeHistory);
+        for (source, kind, table) in tables {
+            let period = Period::of(&source.about).or_else(|| Period::of_days(table));
+            // A table without a period may be the newest.
+            account.read_names(kind, table, period.map_or(Date::MAX, |it| it.end));
             match (kind, table.texts(col::CAMPAIGN)) {
                 (Kind::SearchTerms | Kind::Keywords, Some(names)) => {
                     account.searched.extend(names.values())
@@ -63,7 +68,8 @@ impl<'a> Account<'a> {
         account
     }
 
-    fn read_names(&mut self, kind: Kind, table: &'a Table) {
+    /// `end` is the last day that the table covers.
+    fn read_names(&mut self, kind: Kind, table: &'a Table, end: Date) {
         // In a table of the thing itself, Google's word on delivery and the plain status are its own.
         let statuses = |column, own: Kind| {
             let own = (kind == own).then_some([col::STATUS, col::SERVING]);
@@ -78,9 +84,11 @@ impl<'a> Account<'a> {
         // Only a campaign that exists can have an ad or a keyword that serves.
         if let Some(serving) = table.texts(col::SERVING) {
             for row in (0..table.rows()).filter(|&row| serving.get(row).starts_with("eligible")) {
-                self.note(Name::Campaign(campaigns.get(row)), Presence::Exists);
+                self.note_on(end, Name::Campaign(campaigns.get(row)), Presence::Exists);
             }
         }
+        // Reports of keywords and ads say that their campaign or ad group is removed only among the reasons.
+        let reasons = [col::SERVING, col::SERVING_REASONS].map(|column| table.texts(column));
         type Naming<'a> = fn(&'a str, &'a str) -> Name<'a>;
         let levels: [(&str, _, Naming<'a>); 3] = [
             (
@@ -103,7 +111,15 @@ impl<'a> Account<'a> {
             let Some(names) = table.texts(column) else {
                 continue;
             };
+            let given = reasons.iter().flatten().flat_map(|texts| texts.values());
+            let removals: BTreeSet<&str> = given
+                .filter(|text| VOCABULARY.stops_of(column, text).contains(&REMOVED))
+                .collect();
             let presence = |row| {
+                let mut given = reasons.iter().flatten();
+                if given.any(|texts| removals.contains(texts.get(row))) {
+                    return Presence::Removed;
+                }
                 let mut said = statuses
                     .iter()
                     .map(|status| status.get(row))
@@ -117,19 +133,25 @@ impl<'a> Account<'a> {
             let rows = (0..table.rows())
                 .map(|row| (name(campaigns.get(row), names.get(row)), presence(row)));
             for (name, presence) in rows.dedup() {
-                self.note(name, presence);
+                self.note_on(end, name, presence);
             }
         }
     }
 
+    /// Notes what holds from now on.
     pub fn note(&mut self, name: Name<'a>, presence: Presence) {
-        let known = self.names.entry(name).or_insert(presence);
-        *known = presence.max(*known);
+        self.note_on(Date::MAX, name, presence);
+    }
+
+    fn note_on(&mut self, day: Date, name: Name<'a>, presence: Presence) {
+        let said = ((presence != Presence::Named).then_some(day), presence);
+        let known = self.names.entry(name).or_insert(said);
+        *known = said.max(*known);
     }
 
     /// `None` for a name that no table has.
     pub fn presence(&self, name: Name<'a>) -> Option<Presence> {
-        self.names.get(&name).copied()
+        self.names.get(&name).map(|&(_, presence)| presence)
     }
 
     /// Whether tables name the campaign, and none says whether it still exists.

@@ -371,6 +371,24 @@ mod tests {
     }
 
     #[test]
+    fn a_campaign_is_removed_if_the_reasons_or_the_newest_report_say_so() {
+        let keywords = "Keyword,Campaign,Ad group,Status,Status reasons,Cost
+tents,Old,G,Not eligible,low quality; campaign removed,5\ntents,Live,G,Eligible,,5\ntents,Gone,G,,,5\n";
+        let campaigns = |month, status| {
+            export(&format!(
+                "Campaign report\n\"{month} 1, 2026 - {month} 30, 2026\"\nCampaign status,Campaign,Cost\n{status},Gone,5\n"
+            ))
+        };
+        let sources = [
+            export(keywords),
+            campaigns("June", "Removed"),
+            campaigns("April", "Enabled"),
+        ];
+        let (lines, _) = written_for(&[negative("jobs", None)], sources.concat());
+        assert_eq!(lines[1..], ["Live|jobs|Campaign Negative Phrase"]);
+    }
+
+    #[test]
     fn a_campaign_that_may_have_been_removed_gets_nothing_that_lets_it_spend() {
         let terms = "Search term,Campaign,Ad group,Cost\ntents,Old,G,5\n";
         let changes = [

@@ -6,6 +6,8 @@ use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::col;
+
 /// Every word that exports are known to use.
 #[expect(
     clippy::expect_used,
@@ -139,6 +141,27 @@ impl Vocabulary {
         Some(word)
     }
 
+    /// The ways in which status reasons say that a `level`, such as `campaign`, is stopped: `paused` for "low quality;
+    /// campaña en pausa", and `removed` or `ended` alike.
+    pub fn stops_of<'r>(
+        &'r self,
+        level: &'r str,
+        reasons: &'r str,
+    ) -> impl Iterator<Item = &'static str> + 'r {
+        let halves = |reason: &'r str| {
+            let gaps = reason.match_indices([' ', '_']);
+            gaps.filter_map(move |(at, _)| reason.split_at_checked(at))
+        };
+        let stop = move |(who, status): (&str, &str)| {
+            let meanings = [col::STATUS, col::SERVING].map(|column| self.value(column, status));
+            let is_said =
+                |stop: &&str| meanings.contains(&Some(*stop)) || spelling(status) == *stop;
+            let stop = ["paused", "removed", "ended"].into_iter().find(is_said);
+            stop.filter(|_| self.value(col::LEVEL, who) == Some(level))
+        };
+        reasons.split([';', ',']).flat_map(halves).filter_map(stop)
+    }
+
     /// Whether the text is "Total" in some language.
     pub fn is_total(&self, text: &str) -> bool {
         self.totals.contains(&spelling(text))
@@ -210,7 +233,7 @@ pub fn choice(column: &str, text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::{Type, col};
+    use crate::table::Type;
 
     #[test]
     fn exports_and_the_api_spell_a_value_the_same() {

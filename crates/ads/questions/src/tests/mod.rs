@@ -117,6 +117,12 @@ fn assert_replies_on(today: Date, exports: &[String], cases: &str) {
 }
 
 #[test]
+fn overlap_is_not_taken_to_be_with_rivals() {
+    let case = "What is the overlap?\trefused | no overlap rate";
+    assert_replies(&[TERMS.to_owned()], case);
+}
+
+#[test]
 fn everyday_questions() {
     assert_replies(&shop(&SHOP), &file("everyday.tsv"));
 }

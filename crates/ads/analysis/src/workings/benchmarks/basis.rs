@@ -5,7 +5,7 @@ use crate::benchmark::{PRIOR_CONVERSIONS, Target};
 use crate::data::{Account, Metrics, Row};
 use crate::profile::{Campaign, Measure, Origin, Trust};
 use crate::workings::agree;
-use dudufu_ads_model::table::{Kind, col};
+use dudufu_ads_model::table::col;
 
 /// What the rows of one campaign are held to.
 #[derive(Clone, Copy)]
@@ -55,11 +55,9 @@ pub fn sets_the_usual_sale(campaign: &Campaign) -> bool {
         && campaign.results.goal.measure != Measure::Reach
 }
 
-/// The row of the Campaigns report that holds a campaign's bid target.
-pub fn bid_target<'a>(account: &Account<'a>, campaign: &str, by_value: bool) -> Option<Row<'a>> {
-    let mut campaigns = account.entities(Kind::Campaigns).ok()?.iter();
-    let described = campaigns.find(|it| it.campaign() == campaign)?;
-    described.row_with(bid_column(by_value))
+/// The row that holds a campaign's bid target.
+pub fn bid_target<'a>(account: &Account<'a>, campaign: &str) -> Option<Row<'a>> {
+    account.campaigns().get(campaign)?.bid_target_row
 }
 
 pub fn bid_column(by_value: bool) -> &'static str {
@@ -121,7 +119,7 @@ impl Held {
             .and_then(|goal| goal.target)
             .filter(|&(target, _)| target == self.target && !standard.is_average);
         let target = match origin {
-            Some((_, Origin::Bidding)) if bid_target(account, name, by_value).is_some() => {
+            Some((_, Origin::Bidding)) if bid_target(account, name).is_some() => {
                 Some(Basis::Bidding)
             }
             Some(_) => None,

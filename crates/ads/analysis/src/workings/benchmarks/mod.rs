@@ -285,7 +285,7 @@ impl<'a> Builder<'_, 'a> {
             }
             Basis::Bidding => {
                 let names = share.campaigns.iter().map(|it| it.0);
-                let rows = names.filter_map(|name| bid_target(self.account, name, by_value));
+                let rows = names.filter_map(|name| bid_target(self.account, name));
                 let of = match share.campaigns.len() {
                     1 => Aggregate::Value,
                     _ => Aggregate::Max,

@@ -1,6 +1,6 @@
 //! Questions that are about more than figures: why, the change history, pacing, ad tests and a higher budget.
 
-use dudufu_ads_model::table::col;
+use dudufu_ads_model::table::{Kind, col};
 use dudufu_text::Hinted;
 
 use super::Grammar;
@@ -19,6 +19,11 @@ impl Grammar<'_> {
             Some(at) => Err(refusal::unreported(self.text(at), lang)),
             None if self.has(&[Sign::Profit]) => Err(refusal::profit(lang)),
             None if self.has(&[Sign::Forecast]) => Err(refusal::forecast(lang)),
+            None if self.metrics().contains(&Metric::OverlapRate)
+                && self.account.sheet(Kind::AuctionInsights).is_none() =>
+            {
+                Err(refusal::no_overlap(lang))
+            }
             None => Ok(()),
         }
     }
