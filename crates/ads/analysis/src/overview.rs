@@ -152,8 +152,8 @@ pub fn all_clear<'f, 'a: 'f>(
         )
         .tells_client_if(
             is_clear,
-            "We found nothing to change in the figures that we had.",
-            "我们在现有数据中未发现需要更改之处。",
+            "These figures alone do not show what to change.",
+            "仅凭这些数据还看不出该改什么。",
         )
 }
 

@@ -115,11 +115,9 @@ fn coverage<'a>(account: &Account<'a>, report: &Report<'a>) -> Option<Finding<'a
         .filter(|&row| row.text(col::TOTAL) == "account" && account.holds(row));
     let stated = totals.max_by(|a, b| a.cost().total_cmp(&b.cost()))?;
     let spend = stated.cost();
-    let is_partial = report.all.metrics.cost < 0.6 * spend
-        && !report.is_of(Kind::SearchTerms)
-        && !report.is_of(Kind::Campaigns);
+    let is_partial = report.all.metrics.cost < 0.6 * spend && !report.is_of(Kind::SearchTerms);
     is_partial.then(|| {
-        Finding::new(Place::Glance)
+        let finding = Finding::new(Place::Glance)
             .rows(&report.all)
             .of_total(Behind::from_iter([stated]))
             .stake(report.all.metrics.cost / 10.0)
@@ -130,8 +128,12 @@ fn coverage<'a>(account: &Account<'a>, report: &Report<'a>) -> Option<Finding<'a
             .tells_client(
                 "This audit covers {share}% of the account's spend of {total_cost}.",
                 "本次审计涵盖账户总花费 {total_cost} 的 {share}%。",
-            )
-            .action(
+            );
+        // A Campaigns report was cut down on purpose, and a client must still know.
+        if report.is_of(Kind::Campaigns) {
+            return finding;
+        }
+        finding.action(
                 "Add the Campaigns report: these files show only {share}% of the {total_cost} spent.",
                 "请补充广告系列报告：现有文件只涵盖总花费 {total_cost} 的 {share}%。",
             )

@@ -42,7 +42,10 @@ impl Watch {
         }
         entries.sort_by(|one, other| {
             let by_alerts = one.gravity().cmp(other.gravity());
-            by_alerts.then(one.against_target().total_cmp(&other.against_target()))
+            let by_age = other.is_stale().cmp(&one.is_stale());
+            by_alerts
+                .then(by_age)
+                .then(one.against_target().total_cmp(&other.against_target()))
         });
         Ok(entries)
     }
@@ -128,12 +131,17 @@ impl Entry {
         position.and_then(Position::against_target).unwrap_or(1.0)
     }
 
-    /// A key that sorts by the gravest alert, then by the next. A lack of figures by day is no trouble of the account's.
+    /// A key that sorts by the gravest alert, then by the next. Old or coarse figures are no trouble of the account's.
     fn gravity(&self) -> impl Iterator<Item = (bool, Option<AlertKind>)> {
         let kinds = self.alerts.iter().map(|alert| alert.kind).dedup();
-        let troubles = kinds.filter(|kind| *kind != AlertKind::NoDailyFigures);
+        let troubles =
+            kinds.filter(|kind| !matches!(kind, AlertKind::StaleData | AlertKind::NoDailyFigures));
         let troubles = troubles.map(|kind| (false, Some(kind)));
         troubles.chain([(true, None)])
+    }
+
+    fn is_stale(&self) -> bool {
+        self.alerts.iter().any(|it| it.kind == AlertKind::StaleData)
     }
 
     fn cell(&self, text: impl Fn(&Position) -> Option<String>) -> String {

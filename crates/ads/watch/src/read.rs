@@ -2,7 +2,7 @@
 
 use dudufu_ads_analysis::watch::{Alert, AlertKind, Look, Position};
 use dudufu_ads_model::table::{Caveat, Kind, col};
-use dudufu_ads_model::trade::Advertiser;
+use dudufu_ads_model::trade::{Advertiser, assume_currency};
 use dudufu_evidence::{Source, Sources};
 use dudufu_knowledge::Project;
 use dudufu_text::{Hinted, Lang, say};
@@ -18,6 +18,9 @@ const SHOWN_FAULTS: usize = 3;
 
 /// An export may lag this many days behind.
 const OLD_DAYS: i64 = 7;
+
+/// One by week or month may lag a month more.
+const OLD_COARSE_DAYS: i64 = 38;
 
 /// What could be read of an account.
 pub struct Tables {
@@ -53,6 +56,7 @@ impl Watch {
         let failed = |error| (Vec::new(), vec![Hinted::new(error)]);
         let (mut sources, mut faults): (Vec<Source>, Vec<Hinted>) =
             reading.await.unwrap_or_else(failed);
+        assume_currency(project, sources.iter_mut());
         faults.extend(sources.iter().filter_map(cut_short));
         let mut today = crate::today();
         let connected = project.filter(|it| Advertiser::of_project(it).account_id.is_some());
@@ -130,7 +134,7 @@ pub fn unwatched(faults: &[Hinted], found: &Look, today: Date) -> Option<Alert> 
     Some(Alert::new(AlertKind::Unreadable, "", today, text))
 }
 
-/// The alert for figures by day that ended more than a week ago.
+/// The alert for figures that ended too long ago.
 pub fn outdated(position: &Position, today: Date) -> Option<Alert> {
     let last = position.last_day;
     let text = |lang: Lang| {
@@ -140,6 +144,11 @@ pub fn outdated(position: &Position, today: Date) -> Option<Alert> {
             "数据截止于 {last}，此后的情况未能监测。请更新导出文件。"
         )
     };
-    let is_old = position.has_days() && last.saturating_add(OLD_DAYS.days()) < today;
+    let lag = if position.has_days() {
+        OLD_DAYS
+    } else {
+        OLD_COARSE_DAYS
+    };
+    let is_old = last.saturating_add(lag.days()) < today;
     is_old.then(|| Alert::new(AlertKind::StaleData, "", last, text))
 }

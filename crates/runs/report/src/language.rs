@@ -180,7 +180,11 @@ impl Language {
         } else if from.first_of_month() == to.first_of_month() {
             self.date("days", to, from)
         } else {
-            let [from, to] = [from, to].map(|day| self.date("day", day, day));
+            let [first, last] = match from.year() == to.year() {
+                true => ["first_day", "last_day"],
+                false => ["day", "day"],
+            };
+            let [from, to] = [(first, from), (last, to)].map(|(key, day)| self.date(key, day, day));
             self.fill("range", &[("from", &from), ("to", &to)])
         }
     }
@@ -242,9 +246,10 @@ fn fits(table: &str, key: &str, text: &str, original: &str) -> bool {
     match (table, key) {
         ("format", "months") => text.split(',').count() == 12,
         ("format", "decimal") => !text.is_empty(),
-        ("format", "day" | "days" | "month" | "short_day" | "short_month") => {
-            !placeholders(text).is_empty() && placeholders(text).is_subset(&date_parts)
-        }
+        (
+            "format",
+            "day" | "days" | "first_day" | "last_day" | "month" | "short_day" | "short_month",
+        ) => !placeholders(text).is_empty() && placeholders(text).is_subset(&date_parts),
         ("format", _) => placeholders(text) == placeholders(original),
         _ => placeholders(text) == placeholders(original) && !text.trim().is_empty(),
     }

@@ -3,11 +3,12 @@
 use std::num::NonZeroU32;
 
 use dudufu_evidence::{Source, Table, Vocabulary};
+use dudufu_knowledge::Project;
 use dudufu_knowledge::Trade;
 use dudufu_text::{Bilingual, Hinted, Lang};
 use serde_json::Value;
 
-use crate::{Agent, Cover, Deliverable, Letterhead, Role, Run, triage};
+use crate::{Agent, Cover, Deliverable, Input, Letterhead, Role, Run, triage};
 
 /// All that the protocol knows of a trade. Its messages are for a person, in the run's language.
 pub trait Domain: Send + Sync {
@@ -28,6 +29,9 @@ pub trait Domain: Send + Sync {
 
     /// Reads a file that the user gave. An error names the file.
     fn read_input(&self, name: &str, bytes: &[u8]) -> anyhow::Result<Vec<Source>>;
+
+    /// Completes the files that were given together with what the project knows, such as their currency.
+    fn complete_inputs(&self, _project: Option<&Project>, _inputs: &mut [Input]) {}
 
     /// For check A, names each kind of evidence that the task needs and the run lacks, and how to supply it.
     fn missing_evidence(&self, run: &Run) -> Vec<String>;

@@ -92,7 +92,7 @@ fn expensive_clicks<'a>(account: &Account<'a>) -> Outcome<'a> {
             "In all, {terms} search terms paid such prices: {spent}.",
             "共有 {terms} 个搜索字词付出了这样的高价：花费 {spent}。",
         )
-        .remedy(Bilingual::new("Under manual bidding or Maximize clicks, a maximum bid would limit this; where to set it is your call.", "若使用手动出价或“尽可能争取更多点击次数”，设置出价上限可以限制这种情况；上限定多少须由你判断。"))
+        .remedy(Bilingual::new("Under manual bidding or Maximize clicks, a maximum bid would limit this.", "若使用手动出价或“尽可能争取更多点击次数”，设置出价上限可以限制这种情况。"))
         .action(
             "Consider a limit on the price of a click: “{example}” took {worst_spent}, where the median is {median}.",
             "可考虑限制点击价格：“{example}”花费 {worst_spent}，而中位数为 {median}。",

@@ -90,9 +90,11 @@ fn split_terms<'a>(account: &Account<'a>) -> Outcome<'a> {
         .rows(&rows)
         .stake(rows.metrics.cost / 50.0)
         .says(
-            "Your own ad groups compete for some searches, which took {cost} in all. For example, “{example}” ran in {places}. Send each such search to its best ad group with an exact keyword.",
-            "有些搜索同时在你的多个广告组中投放，共花费 {cost}。例如“{example}”出现在 {places}。请用完全匹配关键字把它们导向最合适的广告组。",
-        );
+            "Your own ad groups compete for some searches, which took {cost} in all. For example, “{example}” ran in {places}.",
+            "有些搜索同时在你的多个广告组中投放，共花费 {cost}。例如“{example}”出现在 {places}。",
+        )
+        .aside("Send each such search to its best ad group with an exact keyword.", "请用完全匹配关键字把它们导向最合适的广告组。")
+        .tells_client("Each should go to the ad group that suits it best.", "每个搜索都应导向最合适的广告组。");
     Ok(vec![finding])
 }
 

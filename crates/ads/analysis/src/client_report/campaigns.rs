@@ -9,7 +9,7 @@ use super::writer::{Cell, Values, Writer};
 use crate::checks::top;
 use crate::data::Metrics;
 
-pub const CAMPAIGNS_SHOWN: usize = 10;
+const CAMPAIGNS_SHOWN: usize = 10;
 
 /// Less is a sliver of a conversion that is credited to several campaigns. It is no gain, and has no price.
 pub const LEAST_RESULT: f64 = 0.5;

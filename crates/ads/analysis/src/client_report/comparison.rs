@@ -39,6 +39,9 @@ pub fn comparison(writer: &mut Writer, occasion: &Occasion) {
     let results: &[&str] = match occasion.goal {
         Goal::Sales if occasion.has_unvalued() => &["orders", "value", "order", "roas", "unvalued"],
         Goal::Sales => &["conversions", "rate", "value", "order", "roas"],
+        Goal::Leads if occasion.has_side_values() => {
+            &["conversions", "rate", "cpa", "value", "roas"]
+        }
         Goal::Leads => &["conversions", "rate", "cpa"],
         Goal::Clicks => &[],
     };

@@ -13,6 +13,9 @@ use crate::data::{Part, Row, group_by};
 
 const ROWS_SHOWN: usize = 5;
 
+/// What has less than this share of the first row's result does not lead.
+const LEAST_SHARE: f64 = 0.01;
+
 /// The kinds of table that hold all the spend of each row's ad group, place or device.
 const WHOLE: &[Kind] = &[Kind::Segments, Kind::Campaigns, Kind::AdGroups];
 
@@ -66,15 +69,23 @@ fn list<'a>(
         |row: &Row| account.holds(*row) && row.date().is_none_or(|day| period.includes(day));
     let mut groups = group_by(part.rows().filter(is_own), |row| row.text(column));
     groups.retain(|name, _| !name.is_empty() && (column != col::DEVICE || DEVICES.contains(name)));
+    // The leading places of a corner of the account would pass for those of all of it.
+    let cost: f64 = groups.values().map(|it| it.metrics.cost).sum();
+    if WHOLE.contains(&part.kind) && cost < occasion.now.coverage.total().cost / 2.0 {
+        return Ok(());
+    }
     let best = |goal: Goal| {
         let results = groups
             .iter()
             .map(|(name, it)| (*name, goal.result(it.metrics)));
-        let results = results.filter(|(_, result)| *result >= LEAST_RESULT);
-        Some((goal, top(results, ROWS_SHOWN, |(_, result)| *result)))
-            .filter(|(_, best)| best.len() > 1)
+        let mut best = top(results, ROWS_SHOWN, |(_, result)| *result);
+        let least = LEAST_RESULT.max(LEAST_SHARE * best.first()?.1);
+        best.retain(|(_, result)| *result >= least);
+        (best.len() > 1).then_some((goal, best))
     };
-    let Some((goal, best)) = best(occasion.goal).or_else(|| best(Goal::Clicks)) else {
+    // A table may lack the values, or the conversions, that the account is judged by.
+    let goals = [Goal::Sales, Goal::Leads, Goal::Clicks].into_iter();
+    let Some((goal, best)) = goals.skip_while(|it| *it != occasion.goal).find_map(best) else {
         return Ok(());
     };
     writer.group(&format!("top_{heading}"));
@@ -93,12 +104,26 @@ fn list<'a>(
             .into_iter()
             .find(|it| column == col::DEVICE && *it == name);
         let label = device.map_or_else(|| Cell::named("name"), Cell::Worded);
-        let measures = [result, "clicks", "cost"].into_iter().unique();
+        let measures = [result, "conversions", "clicks", "cost"]
+            .into_iter()
+            .unique();
         let measures = measures.filter(|it| sums.get(it).is_some());
         let cells = [(heading, label)].into_iter();
         let cells = cells.chain(measures.map(|it| (it, Cell::of("", it))));
-        let values = Values::default().sums("", &sums).fact("name", name);
+        let values = Values::default()
+            .sums("", &sums)
+            .fact("name", readable(column, name));
         writer.row(None, cells.collect(), &values);
     }
     Ok(())
+}
+
+/// Google writes a radius as `15.0|mi|Acle, Norwich`.
+fn readable(column: &str, name: &str) -> String {
+    match name.splitn(3, '|').collect_tuple() {
+        Some((radius, unit @ ("mi" | "km"), place)) if column == col::LOCATION => {
+            format!("{place} ({} {unit})", radius.trim_end_matches(".0"))
+        }
+        _ => name.to_owned(),
+    }
 }

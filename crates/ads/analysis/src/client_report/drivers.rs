@@ -4,16 +4,24 @@ use dudufu_evidence::{Figure, Message, Show};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::campaigns::{CAMPAIGNS_SHOWN, LEAST_RESULT, named};
+use super::campaigns::{LEAST_RESULT, named};
 use super::occasion::{Goal, Occasion, Side};
 use super::spend::Scope;
 use super::writer::{Cell, Values, Writer};
 use crate::checks::top;
+use crate::stats;
 
 const MOVERS_SHOWN: usize = 6;
 
 /// A total that moved by less than this share needs no explanation.
 const WORTH_EXPLAINING: f64 = 0.02;
+
+/// A factor that went this many times as far as its total was mostly offset by another, and so explains nothing.
+const OFFSET: f64 = 3.0;
+
+/// Of the campaigns that started or stopped, so many are named, if they had this share of a period's cost.
+const NAMES_SHOWN: usize = 4;
+const LEAST_SHARE: f64 = 0.01;
 
 /// Names the factor that moved each total most, then the campaigns that moved the result.
 pub fn drivers(writer: &mut Writer, occasion: &Occasion) -> Result<(), Message> {
@@ -43,43 +51,64 @@ pub fn drivers(writer: &mut Writer, occasion: &Occasion) -> Result<(), Message> 
             writer.sentence(&format!("{total}_by_{factor}"), &occasion.values());
         }
     }
-    starts(writer, occasion, before);
-    stops(writer, occasion);
+    if let Some(name) =
+        main_source_of_clicks(before, &occasion.now).filter(|_| goal != Goal::Clicks)
+    {
+        writer.sentence("clicks_from", &occasion.values().fact("campaign", name));
+    }
+    turnover(writer, occasion, before);
     movers(writer, occasion, before, goal)
 }
 
-/// Names the campaigns that spent in the period and not in the one before, under any name.
-fn starts(writer: &mut Writer, occasion: &Occasion, before: &Side) {
-    let earlier = before.coverage.campaigns();
-    if earlier.contains_key("") {
-        return;
+/// The campaign that accounts for most of a large change in clicks, among several.
+fn main_source_of_clicks<'a>(before: &Side<'_, 'a>, now: &Side<'_, 'a>) -> Option<&'a str> {
+    let [old, new] = [before, now].map(|side| side.coverage.campaigns());
+    let [earlier, later] = [before, now].map(|side| side.coverage.total().clicks);
+    let names = new.keys().chain(old.keys()).copied().unique().collect_vec();
+    if names.len() < 3 || names.contains(&"") || !stats::is_swing(later / earlier) {
+        return None;
     }
-    let successors = occasion
-        .account
-        .campaigns()
-        .iter()
-        .filter_map(|it| it.successor);
-    let successors = successors.collect_vec();
-    let mut started = occasion.now.coverage.campaigns();
-    started.retain(|name, metrics| {
-        let is_new = earlier.get(name).is_none_or(|it| it.cost <= 0.0);
-        is_new && metrics.cost > 0.0 && !successors.contains(name)
-    });
-    let started = top(started, CAMPAIGNS_SHOWN, |(_, it)| it.cost);
-    let names = started.iter().map(|(name, _)| name).join(", ");
-    writer.sentence("started", &Values::default().fact("names", names));
+    let share = |name: &&str| {
+        let [old, new] = [&old, &new].map(|all| all.get(*name).map_or(0.0, |it| it.clicks));
+        (new - old) / (later - earlier)
+    };
+    top(names, 1, share).pop().filter(|name| share(name) > 0.5)
 }
 
-/// Names the campaigns that stopped in the period while others ran on.
-fn stops(writer: &mut Writer, occasion: &Occasion) {
+/// Names the main campaigns that started or stopped. One that goes on under another name did neither.
+fn turnover(writer: &mut Writer, occasion: &Occasion, before: &Side) {
     let now = &occasion.now;
+    let [old, new] = [before, now].map(|side| side.coverage.campaigns());
+    if old.contains_key("") || new.contains_key("") {
+        return;
+    }
+    let costs = |name: &str| [&old, &new].map(|all| all.get(name).map_or(0.0, |it| it.cost));
+    let most = |name: &str| costs(name).into_iter().fold(0.0, f64::max);
+    let least = LEAST_SHARE * now.coverage.total().cost;
     let last_active = now.coverage.active().map(|days| days.end);
     let is_early = |day| now.period.includes(day) && Some(day) <= last_active;
     let campaigns = occasion.account.campaigns().iter();
-    let stopped = campaigns.filter(|it| it.stopped().is_some_and(is_early));
-    let stopped = top(stopped, CAMPAIGNS_SHOWN, |it| it.metrics.cost);
-    let names = stopped.iter().map(|it| it.name).join(", ");
-    writer.sentence("stopped", &Values::default().fact("names", names));
+    let successors = campaigns
+        .clone()
+        .filter_map(|it| it.successor)
+        .collect_vec();
+    let main = campaigns.filter(|it| most(it.name) >= least);
+    let started = main.clone().filter(|it| {
+        let [earlier, _] = costs(it.name);
+        earlier <= 0.0 && !successors.contains(&it.name)
+    });
+    let stopped = main.filter(|it| {
+        let [_, later] = costs(it.name);
+        it.successor.is_none() && (later <= 0.0 || it.stopped().is_some_and(is_early))
+    });
+    for (key, campaigns) in [
+        ("started", started.collect_vec()),
+        ("stopped", stopped.collect_vec()),
+    ] {
+        let named = top(campaigns, NAMES_SHOWN, |it| most(it.name));
+        let names = named.iter().map(|it| it.name).join(", ");
+        writer.sentence(key, &Values::default().fact("names", names));
+    }
 }
 
 /// The campaigns among these names, each with all the names that it has had, the latest first.
@@ -123,8 +152,8 @@ fn main_factor<'f>(
         .iter()
         .map(|factor| Some((*factor, growth(factor)? / whole)));
     let parts: Vec<_> = parts.collect::<Option<_>>()?;
-    let (factor, _) = parts.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-    Some(factor)
+    let (factor, part) = parts.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (part < OFFSET).then_some(factor)
 }
 
 fn movers(

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::campaigns::LEAST_RESULT;
 use super::occasion::{Goal, Occasion};
-use super::outstanding::{campaign_step, outstanding};
+use super::outstanding::{campaign_step, outstanding, owners_target};
 use super::results::{meets, with_target};
 use super::spend::{SILENT_DAYS, Scope};
 use super::writer::{Values, Writer};
@@ -24,6 +24,9 @@ const WASTE_CHECKS: [&str; 2] = ["T1", "T2"];
 
 /// A month that ends this far over its budget calls for a step.
 const OVER_PLAN: f64 = 1.05;
+
+/// When the cost has grown this many times, that is the likeliest cause of a weaker result.
+const GROWN: f64 = 1.3;
 
 /// With so many clicks, a conversion rate below this one hints that conversions go unrecorded.
 const MANY_CLICKS: f64 = 2_000.0;
@@ -64,6 +67,8 @@ pub fn steps(
     }
 
     let is_doubted = counting_step(writer, occasion)?;
+    let may_lose = occasion.has_side_values() && now.sums.get("value") < now.sums.get("cost");
+    let is_doubted = (may_lose && writer.step("next_worth", &values)) || is_doubted;
     let has_slumped = slump_step(writer, occasion)?;
     let mut has_step = is_stopped || is_doubted || has_slumped;
     let over_plan = occasion.plan().filter(|plan| total.cost > OVER_PLAN * plan);
@@ -73,12 +78,18 @@ pub fn steps(
             &values.clone().amount("plan", Unit::Money, plan),
         );
     }
-    let barren = barren(occasion);
-    let mut has_cause = barren_step(writer, occasion, &barren)?;
+    let mut told = barren(occasion);
+    let mut has_cause = barren_step(writer, occasion, &told)?;
+    if let Some(name) = losing(occasion).filter(|name| !told.contains(name)) {
+        let sums = now.coverage.sums(Scope::One(name))?;
+        let own = Values::default().sums("", &sums).fact("campaign", name);
+        has_cause |= writer.step("next_roas_loss", &own);
+        told.push(name);
+    }
     let may_grow = over_plan.is_none() && !has_slumped && !is_doubted;
     for campaign in outstanding(occasion, may_grow) {
         let is_written =
-            !barren.contains(&campaign.name) && campaign_step(writer, occasion, &campaign)?;
+            !told.contains(&campaign.name) && campaign_step(writer, occasion, &campaign)?;
         has_cause |= is_written && !campaign.is_good();
         has_step |= is_written;
     }
@@ -91,14 +102,13 @@ pub fn steps(
         has_step |= writer.step("next_measure", &values.clone().fact("day", day));
     }
     let mut campaigns = occasion.account.campaigns().iter();
-    let has_target =
-        occasion.target().is_some() || campaigns.any(|it| it.results.goal.target().is_some());
+    let has_target = occasion.target().is_some() || campaigns.any(|it| owners_target(it).is_some());
     let is_losing = occasion.goal == Goal::Sales && total.value < total.cost;
     let has_held = occasion.before.as_ref().is_some_and(|before| {
         let [before, now] = [before, now].map(|it| it.coverage.tested());
         !occasion.goal.is_worse(before, now) || !occasion.goal.has_swung(before, now)
     });
-    if !has_step && (has_target || (has_held && !is_losing)) {
+    if !has_step && !occasion.has_idle_days() && (has_target || (has_held && !is_losing)) {
         writer.step("next_steady", &values);
     }
     if !has_target && !is_doubted {
@@ -197,6 +207,19 @@ fn barren<'a>(occasion: &Occasion<'_, 'a>) -> Vec<&'a str> {
     names.filter(|_| is_dear).collect()
 }
 
+/// The campaign without a target of the owner's whose sales fell furthest short of its cost, if it cost enough to matter.
+fn losing<'a>(occasion: &Occasion<'_, 'a>) -> Option<&'a str> {
+    let total = occasion.now.coverage.tested();
+    let least = (BARREN_CONVERSIONS * total.cpa()).max(LEAST_SHARE * total.cost);
+    let losing = campaigns_where(occasion, |campaign, metrics| {
+        let sells = campaign.sells && !occasion.spend.unvalued.contains(&campaign.name);
+        let is_judged = sells && !campaign.is_to_be_seen() && owners_target(campaign).is_none();
+        is_judged && metrics.converts() && metrics.cost >= least && metrics.value < metrics.cost
+    });
+    let (name, _) = top(losing, 1, |(_, it)| it.cost - it.value).pop()?;
+    (occasion.goal == Goal::Sales).then_some(name)
+}
+
 fn barren_step(writer: &mut Writer, occasion: &Occasion, names: &[&str]) -> Result<bool, Message> {
     let key = match names {
         [] => return Ok(false),
@@ -216,10 +239,14 @@ fn barren_step(writer: &mut Writer, occasion: &Occasion, names: &[&str]) -> Resu
 fn account_step(writer: &mut Writer, occasion: &Occasion) -> bool {
     let values = occasion.values();
     let (_, ratio) = occasion.goal.measures();
+    let before = occasion.before.as_ref();
+    let cost = occasion.now.coverage.total().cost;
+    let has_grown = before.is_some_and(|it| cost > GROWN * it.coverage.total().cost);
     match occasion.target() {
-        _ if occasion.has_worsened(occasion.before.as_ref()) => {
-            writer.step("next_account", &values)
+        _ if occasion.has_worsened(before) && has_grown => {
+            writer.step(&format!("next_{ratio}_scaled"), &values)
         }
+        _ if occasion.has_worsened(before) => writer.step("next_account", &values),
         Some(target) if !meets(target, &occasion.now.sums) && !occasion.is_open() => {
             writer.step(&format!("next_{ratio}_gap"), &with_target(values, target))
         }

@@ -21,6 +21,10 @@ const LOOK_BACK: usize = 2;
 /// Four weeks stand for a month.
 const MONTH_DAYS: i64 = 28;
 
+/// Values are scores unless a conversion is worth more than this, and all of them this many percent of the cost.
+const LEAST_VALUE: f64 = 2.0;
+const LEAST_RETURN: f64 = 5.0;
+
 /// What all the sections of a report share.
 pub struct Occasion<'o, 'a> {
     pub account: &'o Account<'a>,
@@ -210,6 +214,14 @@ impl<'o, 'a> Occasion<'o, 'a> {
     pub fn has_unvalued(&self) -> bool {
         let mut sides = [&self.now].into_iter().chain(&self.before);
         self.goal == Goal::Sales && sides.any(|side| side.sums.get("unvalued") > Some(0.0))
+    }
+
+    /// Whether an account that is judged by its conversions also records values that may be revenue.
+    pub fn has_side_values(&self) -> bool {
+        let sums = &self.now.sums;
+        self.goal == Goal::Leads
+            && sums.get("order") > Some(LEAST_VALUE)
+            && sums.get("roas") >= Some(LEAST_RETURN)
     }
 
     /// Whether conversions of the period may still arrive.

@@ -25,8 +25,6 @@ const LEAST_SHARE: f64 = 0.03;
 #[derive(Clone, Copy)]
 enum Standing {
     Misses(Target),
-    /// It has no target, and its sales are worth less than its cost.
-    Loses,
     Worsened,
     Lags,
     Leads,
@@ -67,22 +65,15 @@ pub fn outstanding<'a>(occasion: &Occasion<'_, 'a>, may_grow: bool) -> Vec<Outst
         if !campaign.present.serves() {
             return None;
         }
-        let against = |target: Target| against(target, metrics, total, level);
-        // A bid strategy's target is a lever, and not what the client needs.
-        let owners = campaign.results.goal.target;
-        let owners = owners.filter(|(_, origin)| *origin != Origin::Bidding);
         let peers = judged.iter().filter(|(other, other_goal, _)| {
             other.name != campaign.name && *other_goal == goal && is_comparable(other)
         });
         let rest: Metrics = peers.clone().map(|(.., metrics)| *metrics).sum();
         let is_apart =
             is_comparable(campaign) && rest.converts() && goal.p_differ(rest, metrics) < level;
-        let is_losing =
-            goal == Goal::Sales && matches!(against(Target::Roas(1.0)), Some(Standing::Misses(_)));
-        let standing = match (owners, goal.gain(rest, metrics)) {
-            (Some((target, _)), _) => against(target),
+        let standing = match (owners_target(campaign), goal.gain(rest, metrics)) {
+            (Some(target), _) => against(target, metrics, total, level),
             _ if metrics.cost < LEAST_SHARE * total.cost => None,
-            _ if is_losing => Some(Standing::Loses),
             (_, gain) if is_apart && gain * APART < 1.0 => Some(Standing::Lags),
             (_, gain) if is_apart && gain > APART => Some(Standing::Leads),
             _ => None,
@@ -93,7 +84,7 @@ pub fn outstanding<'a>(occasion: &Occasion<'_, 'a>, may_grow: bool) -> Vec<Outst
         let has_worsened = earlier
             .is_some_and(|it| goal.is_worse(it, metrics) && goal.p_differ(it, metrics) < level);
         let standing = match standing {
-            Some(Standing::Misses(_) | Standing::Loses) => standing?,
+            Some(Standing::Misses(_)) => standing?,
             _ if has_worsened => Standing::Worsened,
             standing => standing?,
         };
@@ -111,6 +102,12 @@ pub fn outstanding<'a>(occasion: &Occasion<'_, 'a>, may_grow: bool) -> Vec<Outst
         |(cost, _)| *cost,
     );
     found.into_iter().map(|(_, campaign)| campaign).collect()
+}
+
+/// A bid strategy's target is a lever, and not what the client needs.
+pub fn owners_target(campaign: &Campaign) -> Option<Target> {
+    let (target, origin) = campaign.results.goal.target?;
+    (origin != Origin::Bidding).then_some(target)
 }
 
 /// What a campaign is judged by, if its conversions can be believed and are its purpose.
@@ -171,7 +168,6 @@ pub fn campaign_step(
         _ if now.get("conversions") == Some(0.0) => return Ok(writer.step("next_barren", &values)),
         Standing::Misses(target) if !meets(target, &now) => "target",
         Standing::Beats(target) if meets(target, &now) => "room",
-        Standing::Loses if now.get("value") < now.get("cost") => "loss",
         Standing::Worsened if is_worse_than(&before) => "worsened",
         Standing::Lags if is_worse_than(&rest) => "lags",
         Standing::Leads if !is_worse_than(&rest) => "leads",

@@ -50,6 +50,9 @@ pub fn summary(
         pause(writer, side);
     }
     verdict(writer, occasion);
+    if occasion.has_side_values() {
+        writer.sentence("side_value", &values);
+    }
     unvalued(writer, occasion)?;
     best(writer, occasion)?;
     if let Some(plan) = occasion.plan() {
@@ -178,7 +181,7 @@ fn verdict(writer: &mut Writer, occasion: &Occasion) {
         let before = before.coverage.tested();
         let is_chance = goal.p_differ(before, now) >= CHANCE;
         let word = match goal.is_worse(before, now) {
-            _ if now.is_repriced(before, |it| goal.result(it)) => "by_cpc",
+            _ if is_chance && now.is_repriced(before, |it| goal.result(it)) => "by_cpc",
             _ if is_chance && goal.has_swung(before, now) => "unsure",
             _ if is_chance => "steady",
             false => "better",

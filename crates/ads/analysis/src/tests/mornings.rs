@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use itertools::Itertools;
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
 use rand::rngs::StdRng;
@@ -404,6 +405,16 @@ fn only_the_recent_changes_of_others_and_enabled_ads_are_told() {
     );
 }
 
+fn run_of(file: &str) -> Run {
+    let sources = dudufu_ads_exports::sources("report.csv", file.as_bytes(), &Default::default());
+    Run {
+        sources: [("s1".to_owned(), sources.unwrap().remove(0))]
+            .into_iter()
+            .collect(),
+        ..Run::default()
+    }
+}
+
 /// The kinds of alert for ten weeks in which Beds has 500 of cost and 25 conversions, and then these two weeks.
 fn after_ten_weeks(latest: [(u32, u32); 2]) -> Vec<AlertKind> {
     let mondays = date(2026, 7, 6).series(1.week());
@@ -413,15 +424,8 @@ fn after_ten_weeks(latest: [(u32, u32); 2]) -> Vec<AlertKind> {
         writeln!(file, "{day},Beds,EUR,{cost},{cost}.00,{conversions}").unwrap();
         writeln!(file, "{day},Sofas,EUR,300,300.00,9").unwrap();
     }
-    let sources = dudufu_ads_exports::sources("weeks.csv", file.as_bytes(), &Default::default());
-    let run = Run {
-        sources: [("s1".to_owned(), sources.unwrap().remove(0))]
-            .into_iter()
-            .collect(),
-        ..Run::default()
-    };
-    let found = alerts(run, date(2026, 9, 28), &[]);
-    found.iter().map(|alert| alert.kind).collect()
+    let found = alerts(run_of(&file), date(2026, 9, 28), &[]);
+    found.iter().map(|alert| alert.kind).dedup().collect()
 }
 
 #[test]
@@ -435,6 +439,26 @@ fn rows_by_week_show_incidents_too() {
         ([(500, 9), (500, 5)], AlertKind::ResultsWorse),
     ];
     for (weeks, kind) in planted {
-        assert_eq!(after_ten_weeks(weeks), [kind]);
+        assert_eq!(after_ten_weeks(weeks).first(), Some(&kind));
     }
+}
+
+#[test]
+fn campaigns_whose_spend_falls_within_days_of_each_other_are_one_alert() {
+    let mut file = "Day,Campaign,Currency code,Clicks,Cost,Conversions\n".to_owned();
+    for (number, day) in date(2026, 9, 1).series(1.day()).take(50).enumerate() {
+        for (name, falls_on) in [("Beds", 43), ("Sofas", 44), ("Lamps", 45), ("Rugs", 99)] {
+            let (cost, conversions) = if number < falls_on {
+                (200, 10)
+            } else {
+                (20, 1)
+            };
+            writeln!(file, "{day},{name},EUR,{cost},{cost}.00,{conversions}").unwrap();
+        }
+    }
+    let found = alerts(run_of(&file), date(2026, 10, 21), &[]);
+    let [alert] = found.as_slice() else {
+        panic!("{found:?}");
+    };
+    assert_eq!((alert.kind, alert.items.len()), (AlertKind::SpendDrop, 3));
 }

@@ -4,6 +4,7 @@ use dudufu_text::{Lang, say};
 use hashbrown::HashMap;
 use itertools::Itertools;
 
+use super::gather::gather;
 use super::position::Outcome;
 use super::seen::{Seen, outcome, subject};
 use super::{Alert, AlertKind, Occasion, Position, money};
@@ -65,7 +66,7 @@ pub fn alerts(
         }
         alerts.extend(own);
     }
-    gather_stops(alerts, occasion)
+    gather(alerts, occasion)
 }
 
 fn seen_in(days: &Series, incident: Incident) -> Seen {
@@ -75,45 +76,6 @@ fn seen_in(days: &Series, incident: Incident) -> Seen {
         during: days.over(incident.during),
         usual_on_weekdays: Some(days.usual_spend(incident.during)),
     }
-}
-
-/// Campaigns that stopped on one day have one cause, and get one alert of the account.
-///
-/// An alert that is open stays as it is, or it would seem to have cleared.
-pub fn gather_stops(mut alerts: Vec<Alert>, occasion: &Occasion) -> Vec<Alert> {
-    let is_stop = |it: &Alert| it.kind == AlertKind::StoppedServing;
-    let is_free = |it: &Alert| is_stop(it) && it.campaign.is_some() && !is_open(occasion, it);
-    let free = alerts.iter().filter(|it| is_free(it));
-    let counts = free.counts_by(|it| it.since);
-    let mut open = occasion.open.iter();
-    let open = open.find(|it| is_stop(it) && it.campaign.is_none());
-    let lasting = open
-        .map(|it| it.since)
-        .filter(|day| counts.contains_key(day));
-    let shared = counts.iter().filter(|(_, count)| **count > 1);
-    let Some(since) = lasting.or(shared.map(|(day, _)| *day).max()) else {
-        return alerts;
-    };
-    let stops = alerts.extract_if(.., |it| is_free(&*it) && it.since == since);
-    let stops = stops.collect_vec();
-    let first = stops.first().cloned();
-    let items = stops.into_iter().filter_map(|it| it.campaign).collect_vec();
-    let text = |lang: Lang| {
-        let names = items.join(lang.pick(", ", "、"));
-        say!(
-            lang,
-            "These campaigns have spent nothing since {since}, while others ran on: {names}. Unless they were paused, check a shared budget or page.",
-            "以下广告系列自 {since} 起没有任何花费，而其他广告系列照常投放：{names}。若非有意暂停，请检查其共用的预算或落地页。"
-        )
-    };
-    let gathered = Alert::new(AlertKind::StoppedServing, "", since, text);
-    alerts.push(Alert {
-        items,
-        days: first.as_ref().and_then(|it| it.days),
-        days_before: first.and_then(|it| it.days_before),
-        ..gathered
-    });
-    alerts
 }
 
 /// Whether a campaign has a real part in the account's stop, or in the end of its conversions.
@@ -157,7 +119,7 @@ fn off_target(
         days: Some(period),
         ..Alert::new(AlertKind::OffTarget, campaign.name, period.start, text)
     };
-    let is_off = if is_open(occasion, &alert) {
+    let is_off = if occasion.is_open(&alert) {
         tally.ratio() < BACK_ON_TARGET
     } else {
         tally.ratio() < OFF_TARGET && tally.p_worse() < CHANCE
@@ -195,15 +157,11 @@ pub fn pacing(account: &Account, position: &Position, occasion: &Occasion) -> Op
         days: Period::spanning([last.first_of_month(), last]),
         ..Alert::new(AlertKind::Pacing, "", last, text)
     };
-    let tolerance = if is_open(occasion, &alert) {
+    let tolerance = if occasion.is_open(&alert) {
         BACK_ON_PLAN
     } else {
         OFF_PLAN
     };
     let margin = (tolerance * plan).max(position.forecast_error);
     (days_left > 0 && (forecast - plan).abs() > margin).then_some(alert)
-}
-
-fn is_open(occasion: &Occasion, alert: &Alert) -> bool {
-    occasion.open.iter().any(|open| open.is_same(alert))
 }

@@ -6,6 +6,7 @@
 mod alert;
 mod days;
 mod events;
+mod gather;
 mod position;
 mod seen;
 mod spans;
@@ -37,6 +38,12 @@ pub struct Occasion<'a> {
     pub team: &'a [String],
     /// The days on which dudufu wrote to the account.
     pub own_writes: &'a [Date],
+}
+
+impl Occasion<'_> {
+    fn is_open(&self, alert: &Alert) -> bool {
+        self.open.iter().any(|open| open.is_same(alert))
+    }
 }
 
 /// What a look found.

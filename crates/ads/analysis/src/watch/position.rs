@@ -41,7 +41,7 @@ pub struct Position {
     pub forecast_error: f64,
     /// The owner's monthly budget.
     pub plan: Option<f64>,
-    /// The result of the latest four weeks whose conversions are in.
+    /// The result of the latest four weeks whose conversions are in, or of all the days if they are a month or less.
     pub result: Option<Outcome>,
     /// The days of that result.
     pub result_days: Option<Period>,
@@ -77,7 +77,11 @@ impl Position {
             None => Some(Forecast::default()),
         };
         let by_value = account.campaigns().mostly_sell();
-        let latest = days.latest_settled(RESULT_DAYS);
+        // Without its last week, an export of one month would often lose most of its few conversions.
+        let latest = match covered.days() {
+            7..=31 => Some(covered),
+            _ => days.latest_settled(RESULT_DAYS),
+        };
         let now = latest.map(|period| days.over(period));
         let before = latest.map(|period| Period {
             start: period.start.saturating_sub(period.days().days()),
@@ -88,7 +92,7 @@ impl Position {
         let outcome = |metrics| Outcome::of(metrics, by_value);
         Self {
             last_day: covered.end,
-            currency: currency(account),
+            currency: account.currency.to_owned(),
             month_spend,
             forecast: month_spend
                 .zip(rest)
@@ -128,7 +132,7 @@ impl Position {
         let last_day = end.min(today);
         Some(Self {
             last_day,
-            currency: currency(account),
+            currency: account.currency.to_owned(),
             month_spend: spend.whole(month).map(|it| it.total().cost),
             forecast: None,
             forecast_error: 0.0,
@@ -218,14 +222,6 @@ impl From<Target> for Outcome {
             Target::Cpa(cost) => Self::Cpa(cost),
             Target::Roas(ratio) => Self::Roas(ratio),
         }
-    }
-}
-
-/// The tables' currency, or the project's if they name none.
-fn currency(account: &Account) -> String {
-    match account.currency {
-        "" => account.brief.project.currency.clone().unwrap_or_default(),
-        code => code.to_owned(),
     }
 }
 

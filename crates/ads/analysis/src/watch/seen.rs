@@ -7,7 +7,7 @@ use super::{Alert, AlertKind, money};
 use crate::benchmark::Target;
 use crate::data::{Account, Metrics};
 use crate::incidents::{Incident, IncidentKind};
-use crate::profile::{Campaign, Measure, Trust, is_implausible};
+use crate::profile::{Campaign, Trust, is_implausible};
 
 /// An incident with the totals that show it.
 pub struct Seen {
@@ -21,8 +21,7 @@ pub struct Seen {
 impl Seen {
     /// The alert for a campaign's incident, unless that is harmless.
     pub fn alert_of(&self, account: &Account, campaign: &Campaign) -> Option<Alert> {
-        let by_value = campaign.results.goal.measure == Measure::Value;
-        let alert = self.alert(account, campaign.name, by_value);
+        let alert = self.alert(account, campaign.name, campaign.sells);
         alert.filter(|_| !self.is_harmless(campaign))
     }
 

@@ -5,14 +5,14 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::days::gather_stops;
+use super::gather::gather;
 use super::seen::Seen;
 use super::{Alert, Occasion};
 use crate::benchmark::ORDER_DISPERSION;
 use crate::client_report::Spend;
 use crate::data::{Account, Metrics, Period};
 use crate::incidents::{Incident, IncidentKind};
-use crate::profile::{Campaign, Present};
+use crate::profile::Present;
 use crate::stats;
 
 /// Spend is judged on the latest rows that span this many days, and results on those that span this many.
@@ -35,6 +35,10 @@ const LEAST_CLICKS: f64 = 25.0;
 
 /// Results have fallen when they are this many times worse. It allows for conversions that are still to arrive.
 const DRIFT: f64 = 1.6;
+const ACCOUNT_DRIFT: f64 = 1.35;
+
+/// The results of a campaign with less than this share of the cost are no alert.
+const LEAST_SHARE: f64 = 0.02;
 
 /// Something is an incident when chance would give it this seldom.
 const CHANCE: f64 = 0.001;
@@ -55,18 +59,36 @@ pub fn alerts(account: &Account, occasion: &Occasion) -> Option<Vec<Alert>> {
         spans.iter().map(row).collect_vec()
     };
     split(&rows_of(""), SPEND_DAYS)?;
+    let total = |(days, campaigns): (&Period, &IndexMap<&str, Metrics>)| {
+        (*days, campaigns.values().copied().sum())
+    };
+    let whole: Vec<Row> = spans.iter().map(total).collect();
+    let latest_cost = |rows: &[Row]| Some(sum(split(rows, RESULT_DAYS)?.1)?.1.cost);
+    let least_cost = latest_cost(&whole).map(|cost| LEAST_SHARE * cost);
     let campaigns = account.campaigns().iter();
     let running = campaigns.filter(|it| !matches!(it.present, Present::Paused | Present::Removed));
+    let unvalued = &spend.unvalued;
     let mut alerts = Vec::new();
     for campaign in running {
         let rows = rows_of(campaign.name);
         let spend = spend_shift(&rows);
         let has_stopped = spend.as_ref().is_some_and(|it| it.during.cost <= 0.0);
-        let results = results_fall(&rows, campaign).filter(|_| !has_stopped);
+        let matters = latest_cost(&rows) >= least_cost && !unvalued.contains(&campaign.name);
+        let results =
+            results_fall(&rows, campaign.sells, DRIFT).filter(|_| matters && !has_stopped);
         let seen = spend.into_iter().chain(results);
         alerts.extend(seen.filter_map(|it| it.alert_of(account, campaign)));
     }
-    Some(gather_stops(alerts, occasion))
+    // Many campaigns may each fall too little to be named.
+    let sells = account.campaigns().mostly_sell();
+    let fall =
+        results_fall(&whole, sells, ACCOUNT_DRIFT).and_then(|it| it.alert(account, "", sells));
+    let is_told = |it: &Alert| {
+        spans.values().all(|all| all.len() < 2) && alerts.iter().any(|own| own.kind == it.kind)
+    };
+    let fall = fall.filter(|it| !is_told(it));
+    alerts.extend(fall);
+    Some(gather(alerts, occasion))
 }
 
 /// The usual rows, and after them the fewest latest ones that span `days`.
@@ -122,17 +144,17 @@ fn spend_shift(rows: &[Row]) -> Option<Seen> {
 }
 
 /// Conversions that have stopped, or results that have fallen, by more than chance.
-fn results_fall(rows: &[Row], campaign: &Campaign) -> Option<Seen> {
+fn results_fall(rows: &[Row], sells: bool, drift: f64) -> Option<Seen> {
     let (usual, latest) = split(rows, RESULT_DAYS)?;
     let (before, during) = (sum(usual)?, sum(latest)?);
-    let order = before.1.order_value().filter(|_| campaign.sells);
+    let order = before.1.order_value().filter(|_| sells);
     let count = |it: Metrics| {
         order.map_or(it.conversions, |order| {
             it.value / (order * ORDER_DISPERSION)
         })
     };
     let [earlier, later] = [before.1, during.1].map(|it| (count(it), it.cost));
-    let has_fallen = DRIFT * later.0 * earlier.1 < earlier.0 * later.1;
+    let has_fallen = drift * later.0 * earlier.1 < earlier.0 * later.1;
     let kind = match during.1.converts() {
         true => IncidentKind::ResultsWorse,
         false => IncidentKind::ConversionsStopped,

@@ -15,7 +15,8 @@ use dudufu_knowledge::{Starters, Trade};
 pub use advertiser::{Advertiser, CampaignTargets, Targets};
 pub use jobs::{Job, TRIAGE};
 pub use targets::{
-    MONTHLY_BUDGET, RunTargets, TARGET_CPA, TARGET_ROAS, check_amount, check_return,
+    MONTHLY_BUDGET, RunTargets, TARGET_CPA, TARGET_ROAS, assume_currency, check_amount,
+    check_return,
 };
 
 /// The knowledge base's way in for a launch.

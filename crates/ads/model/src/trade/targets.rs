@@ -1,6 +1,7 @@
 //! The owner's amounts for one run, and whether they are in the account's currency. Nothing is ever converted.
 
-use dudufu_evidence::{Currency, Source, Table, currencies_agree};
+use dudufu_evidence::{Content, Currency, Source, Table, currencies_agree};
+use dudufu_knowledge::Project;
 use dudufu_knowledge::amount::{self, Amount};
 use dudufu_text::{Bilingual, Hinted, Lang, say};
 use dudufu_workflow::Run;
@@ -185,6 +186,27 @@ fn account_currencies(run: &Run) -> Vec<&str> {
         .flat_map(currencies_in)
         .unique()
         .collect()
+}
+
+/// Gives the project's currency to its exports, unless one of them names a currency itself.
+pub fn assume_currency<'s>(
+    project: Option<&Project>,
+    sources: impl Iterator<Item = &'s mut Source>,
+) {
+    let Some(code) = project.and_then(|it| Advertiser::of_project(it).currency.as_deref()) else {
+        return;
+    };
+    let exports = sources.filter(|source| Kind::of(source).is_some());
+    let exports = exports.collect_vec();
+    let mut tables = exports.iter().filter_map(|source| source.table());
+    if tables.any(|table| !currencies_in(table).is_empty()) {
+        return;
+    }
+    for source in exports {
+        if let Content::Table(table) = &mut source.content {
+            *table = table.assuming_currency(code);
+        }
+    }
 }
 
 fn currencies_in(table: &Table) -> Vec<&str> {

@@ -78,9 +78,6 @@ fn settings(run: &Run) -> Vec<(String, String)> {
         Job::ClientReport => String::new(),
         _ => brand_words(run).into_iter().unique().join(", "),
     };
-    // The amounts of a file that names no currency have no sign.
-    let is_unsigned = RunTargets::account_currency(run).is_none() && Job::of(run) != Job::Launch;
-    let assumed = Advertiser::of(run).currency.clone().filter(|_| is_unsigned);
     let settings = [
         (
             "setting_campaign",
@@ -95,7 +92,6 @@ fn settings(run: &Run) -> Vec<(String, String)> {
             targets.roas.map(|ratio| Amount(ratio).as_percent()),
         ),
         ("setting_budget", targets.monthly_budget.map(money)),
-        ("setting_currency", assumed),
         ("setting_brand", (!brand.is_empty()).then_some(brand)),
     ];
     let in_force = settings

@@ -11,13 +11,14 @@ mod version;
 use std::num::NonZeroU32;
 
 use dudufu_ads_model::trade::{
-    Advertiser, Job, RunTargets, TRADE, TRIAGE, VOCABULARY, check_amount, check_return,
+    Advertiser, Job, RunTargets, TRADE, TRIAGE, VOCABULARY, assume_currency, check_amount,
+    check_return,
 };
 use dudufu_evidence::{Source, Table, Vocabulary};
-use dudufu_knowledge::Trade;
+use dudufu_knowledge::{Project, Trade};
 use dudufu_text::{Hinted, Lang, Locale, say};
 use dudufu_workflow::{
-    Agent, Cover, Deliverable, Domain, Letterhead, Role, Run, Section, Setting, triage,
+    Agent, Cover, Deliverable, Domain, Input, Letterhead, Role, Run, Section, Setting, triage,
 };
 
 use crate::launch;
@@ -86,6 +87,10 @@ impl Domain for GoogleAds {
 
     fn read_input(&self, name: &str, bytes: &[u8]) -> anyhow::Result<Vec<Source>> {
         Ok(export::sources(name, bytes, &self.headers)?)
+    }
+
+    fn complete_inputs(&self, project: Option<&Project>, inputs: &mut [Input]) {
+        assume_currency(project, inputs.iter_mut().flat_map(|it| &mut it.sources));
     }
 
     fn missing_evidence(&self, run: &Run) -> Vec<String> {

@@ -108,6 +108,19 @@ impl Table {
         self.column(name)?.numbers()
     }
 
+    /// The same table, with this currency for the amounts that have none.
+    pub fn assuming_currency(&self, code: &str) -> Self {
+        let mut table = self.clone();
+        for column in &mut table.columns {
+            if let Kind::Money(currency @ Currency::Unknown)
+            | Kind::Price(currency @ Currency::Unknown) = &mut column.kind
+            {
+                *currency = Currency::Code(code.to_owned());
+            }
+        }
+        table
+    }
+
     /// A table of the given rows, in the given order.
     pub fn take(&self, rows: &[u32]) -> Self {
         Self {

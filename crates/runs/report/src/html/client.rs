@@ -1,7 +1,7 @@
 //! The page that goes to a client.
 
 use askama::Template;
-use dudufu_evidence::{CheckedItem, Origin, Sources};
+use dudufu_evidence::{CheckedItem, Origin, Sources, Span};
 use dudufu_text::{Hinted, Lang, Locale, say};
 use itertools::Itertools;
 
@@ -169,10 +169,26 @@ fn glossary<'a>(voice: &'a Voice, items: &[CheckedItem]) -> Vec<(&'a str, &'a st
         let cells = item.written_cells.keys().chain(item.cells.values());
         item.written_text.iter().chain(cells)
     });
-    let text = texts.map(|text| text.to_lowercase()).join("\n");
+    // A placeholder's name, such as `{roas}`, is no word that the client reads.
+    let words = |span| match span {
+        Span::Text(words) => Some(words.to_lowercase()),
+        Span::Figure(_) => None,
+    };
+    let spans = texts.flat_map(|text| CheckedItem::spans(text));
+    let text = spans.filter_map(words).join("\n");
     let terms = voice.language.entries("glossary");
-    let is_used = |(term, _): &(&str, &str)| text.contains(&term.to_lowercase());
+    let is_used = |(term, _): &(&str, &str)| has_word(&text, &term.to_lowercase());
     terms.filter(is_used).collect()
+}
+
+/// Whether the text has the term, and not merely as a part of a longer word in Latin letters. A plural counts.
+fn has_word(text: &str, term: &str) -> bool {
+    let is_letter = |character: char| character.is_ascii_alphabetic();
+    let mut sides = text.split(term).tuple_windows();
+    sides.any(|(before, after)| {
+        let after = after.strip_prefix('s').unwrap_or(after);
+        !before.ends_with(is_letter) && !after.starts_with(is_letter)
+    })
 }
 
 fn untranslated(lang: Lang) -> Hinted {

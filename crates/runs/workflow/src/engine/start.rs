@@ -33,16 +33,17 @@ impl Engine {
         task: &Task,
         files: Vec<Result<InputFile, Hinted>>,
     ) -> Result<(), Error> {
-        let mut unusable = Vec::new();
         let unpacked = |file: Result<InputFile, Hinted>| match file {
             Ok(file) => file.unpacked(),
             Err(fault) => vec![Err(fault)],
         };
-        for file in files.into_iter().flat_map(unpacked) {
-            match self.read_input(file) {
-                Ok(input) => self.take_input(archive, input).await?,
-                Err(error) => unusable.push(hinted(error)),
-            }
+        let files = files.into_iter().flat_map(unpacked);
+        let read = files.map(|file| self.read_input(file).map_err(hinted));
+        let (mut inputs, unusable): (Vec<_>, Vec<_>) = read.partition_result();
+        self.domain()
+            .complete_inputs(task.project.as_ref(), &mut inputs);
+        for input in inputs {
+            self.take_input(archive, input).await?;
         }
         if archive.inputs.is_empty() && !unusable.is_empty() {
             return Err(Error::Refused(unusable.iter().join("\n")));

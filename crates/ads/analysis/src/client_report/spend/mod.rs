@@ -32,6 +32,13 @@ const NEARLY_ALL: f64 = 0.9;
 /// Two tables of the same spend differ by rounding, but not by this share.
 const ROUNDING: f64 = 0.01;
 
+/// A conversion that is worth less than this share of the usual one is another kind of action.
+const SLIGHT_VALUE: f64 = 0.1;
+
+/// Where more clicks convert than a shop sees, this share is enough.
+const FREQUENT_RATE: f64 = 0.15;
+const SLIGHT_IF_FREQUENT: f64 = 0.5;
+
 /// The name of the totals row that is of the whole account.
 const ACCOUNT_TOTAL: &str = "account";
 
@@ -78,7 +85,8 @@ impl<'a> Spend<'a> {
             )
         });
         let campaigns = account.campaigns();
-        let unvalued = campaigns.iter().filter(|it| is_unvalued(it));
+        let usual = usual_order(campaigns.iter());
+        let unvalued = campaigns.iter().filter(|it| is_unvalued(it, usual));
         let unvalued = match campaigns.mostly_sell() {
             true => unvalued.map(|it| it.name).collect(),
             false => Vec::new(),
@@ -160,12 +168,36 @@ pub fn is_same_spend(one: f64, other: f64) -> bool {
     (one - other).abs() <= ROUNDING * one.max(other)
 }
 
-/// A campaign for store visits may also make the odd sale online.
-fn is_unvalued(campaign: &Campaign) -> bool {
+/// The value of a conversion in the campaign that the middle unit of the spend went to, among those that sell.
+fn usual_order<'c, 'a: 'c>(campaigns: impl Iterator<Item = &'c Campaign<'a>>) -> f64 {
+    let orders = campaigns
+        .filter(|it| it.sells)
+        .filter_map(|it| Some((it.metrics.order_value()?, it.metrics.cost)));
+    let orders = orders.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
+    let mut half = orders.iter().map(|(_, cost)| cost).sum::<f64>() / 2.0;
+    for (order, cost) in orders {
+        half -= cost;
+        if half <= 0.0 {
+            return order;
+        }
+    }
+    0.0
+}
+
+/// A campaign for store visits may also make the odd sale online, and a call or a visit may be given a small value.
+fn is_unvalued(campaign: &Campaign, usual_order: f64) -> bool {
     let metrics = campaign.metrics;
     let is_offline = VOCABULARY.is_about_offline_results(campaign.name);
+    let is_frequent = metrics.rate() > Some(FREQUENT_RATE);
+    let least = if is_frequent {
+        SLIGHT_IF_FREQUENT
+    } else {
+        SLIGHT_VALUE
+    };
+    let is_slight = metrics.order_value() < Some(least * usual_order);
     !campaign.name.is_empty()
-        && ((metrics.converts() && !campaign.sells) || (is_offline && metrics.value < metrics.cost))
+        && ((metrics.converts() && (!campaign.sells || is_slight))
+            || (is_offline && metrics.value < metrics.cost))
 }
 
 /// Keeps a table's rows to the account's currency, and to the one campaign that is asked for.

@@ -242,9 +242,10 @@ fn an_old_export_is_an_alert_at_once_and_one_by_month_has_its_figures() {
     sandbox.write(REGISTRY, registry);
     let portfolio = sandbox.run(&["portfolio", "--json"]).exits(0).json();
     let expected = [
-        ("old", "stale_data"),
+        ("monthly", "stale_data"),
         ("monthly", "results_worse"),
         ("monthly", "no_daily_figures"),
+        ("old", "stale_data"),
     ];
     assert_eq!(
         alerts(&portfolio),

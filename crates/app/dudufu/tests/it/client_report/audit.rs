@@ -72,14 +72,14 @@ fn a_client_reads_of_one_days_stops_once() {
 }
 
 #[test]
-fn a_client_hears_that_all_is_well_only_where_money_was_spent() {
+fn a_client_hears_that_nothing_was_found_only_where_money_was_spent() {
     for (traffic, expected, unexpected) in [
         (
             "50,100.00,5",
-            "We found nothing to change",
+            "do not show what to change",
             "Nothing was spent",
         ),
-        ("0,0.00,0", "Nothing was spent", "We found nothing"),
+        ("0,0.00,0", "Nothing was spent", "what to change"),
     ] {
         let sandbox = Sandbox::new();
         let files = autumn("2024-10-20", |day| format!("{day},Beds,EUR,{traffic}\n"));

@@ -252,7 +252,7 @@ fn a_renamed_campaign_is_compared_with_itself_and_a_stopped_one_is_named() {
             &[],
         )),
         &[
-            "Stopped running in this period: Beds.",
+            "The main campaigns that stopped: Beds.",
             "Shop Victoria Sofas took over from Shop Vistoria Sofas",
             "Shop Victoria Sofas · Difference: +26 · This period: 150 · Previous period: 124",
         ],
@@ -305,7 +305,7 @@ fn days_by_campaign_type_give_a_report_and_a_corner_of_the_account_gives_its_tot
 }
 
 #[test]
-fn the_projects_currency_is_stated_for_a_file_that_names_none() {
+fn the_projects_currency_is_given_to_a_file_that_names_none() {
     let sandbox = Sandbox::new();
     let registry = "projects:\n  acme: {currency: GBP, exports: [days.csv]}\n";
     sandbox.write("docs/knowledge/googleads/PROJECT_REGISTRY.yaml", registry);
@@ -317,7 +317,7 @@ fn the_projects_currency_is_stated_for_a_file_that_names_none() {
         format!("Day,Campaign,Clicks,Cost,Conversions\n{days}"),
     );
     run(&sandbox, MONTHLY, &[], &["-p", "acme"]);
-    assert_has(&visible(&client_page(&sandbox, &[])), &["Currency", "GBP"]);
+    assert_has(&visible(&client_page(&sandbox, &[])), &["£3,000.00"]);
     assert_has(&sandbox.run(&["portfolio"]).stdout, &["£3,000.00"]);
 }
 
@@ -382,8 +382,8 @@ fn store_visits_are_no_orders_and_have_no_return() {
     assert_has(
         &said,
         &[
-            "Orders · This period: 300",
-            "Average order · This period: €200.00",
+            "Sales conversions · This period: 300",
+            "Value per conversion · This period: €200.00",
             "They brought 600 conversions at €5.00 each",
             "The other campaigns returned 500%",
             "PMax_StoreVisit_Leeds · Cost: €3,000.00 · Clicks: 6,000 · Conversions: 600 · Cost per conversion: €5.00",
@@ -450,5 +450,28 @@ Total: Account,EUR,900,1800.00,30
     assert_has(
         &said,
         &["Cost: €180.00", "The whole account spent €1,800.00"],
+    );
+    let sandbox = Sandbox::new();
+    run(&sandbox, "Audit this account", &[file.to_owned()], &[]);
+    assert_has(
+        &visible(&client_page(&sandbox, &[])),
+        &["of the account's spend of €1,800.00"],
+    );
+}
+
+#[test]
+fn actions_with_a_slight_value_do_not_shrink_the_value_of_a_sale() {
+    let file = "Month,Campaign,Currency code,Clicks,Cost,Conversions,Conv. value
+October 2024,Shop,EUR,9000,4000,300,30000
+October 2024,Near me,EUR,4000,900,400,1200
+November 2024,Shop,EUR,6000,4000,200,20000
+November 2024,Near me,EUR,4000,900,600,1800
+";
+    assert_has(
+        &said(&run(&Sandbox::new(), MONTHLY, &[file.to_owned()], &[])),
+        &[
+            "Value per conversion · This period: €100.00 · Previous period: €100.00",
+            "mostly because sales conversions went from 300 to 200",
+        ],
     );
 }

@@ -76,3 +76,28 @@ fn a_slump_after_the_period_is_told() {
         &["in 2024-12-01 – 2024-12-20 a conversion cost €120.00, up from €20.00"],
     );
 }
+
+#[test]
+fn what_brings_back_less_than_it_costs_is_never_passed_over() {
+    let of = |rows: &str| {
+        let file =
+            format!("Month,Campaign,Currency code,Clicks,Cost,Conversions,Conv. value\n{rows}");
+        said(&run(&Sandbox::new(), MONTHLY, &[file], &[]))
+    };
+    let shop = of(
+        "November 2024,Signs,EUR,2500,7000,120,16000\nNovember 2024,Letters,EUR,300,1700,5,1280\n",
+    );
+    assert_has(
+        &shop,
+        &["Letters advertises, and to whom: it cost €1,700.00 and brought back only €1,280.00"],
+    );
+    let thin = of("November 2024,Cards,EUR,240,1400,5,140\n");
+    assert_has(
+        &thin,
+        &[
+            "a recorded value of €140.00, which is 10% of the cost",
+            "Confirm whether",
+        ],
+    );
+    assert!(!thin.contains("Agree on"), "{thin}");
+}
