@@ -81,8 +81,8 @@ pub fn findings<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
                 "请核实 {campaigns} 的转化价值是否为全部收入：花费 {cost}，仅带来 {value}。",
             )
             .by_hand(
-                "If they are, the ads lose money, and target_roas gets you the cuts. If they only score leads, give target_cpa.",
-                "若是，则广告正在亏损，给出 target_roas 即可得到削减方案；若只是线索评分，请给出 target_cpa。",
+                "If they are, the ads lose money and should be cut back. If they only score leads, give target_cpa.",
+                "若是，则广告正在亏损，应予削减；若只是线索评分，请给出 target_cpa。",
             )
     });
     [few_days, learning, changed, moved, brand, worth]

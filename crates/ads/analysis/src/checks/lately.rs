@@ -133,7 +133,7 @@ struct Stop<'a> {
     weight: f64,
     /// Whether that was a large part of the account's.
     is_large: bool,
-    /// The campaigns that began at that time.
+    /// The campaigns of its type that began at that time.
     heirs: Vec<&'a str>,
     /// It sells, and returned less than it cost in its last weeks.
     lost_money: bool,
@@ -188,7 +188,10 @@ impl<'a> Stop<'a> {
             start: stop.during.start.saturating_sub(HANDOVER_DAYS.days()),
             end: stop.during.start.saturating_add(HANDOVER_DAYS.days()),
         };
-        let heirs = running.filter(|it| it.began.is_some_and(|day| handover.includes(day)));
+        let heirs = running.filter(|it| {
+            it.began.is_some_and(|day| handover.includes(day))
+                && it.setup.campaign_type == campaign.setup.campaign_type
+        });
         Some(Self {
             fellows,
             looks_meant,

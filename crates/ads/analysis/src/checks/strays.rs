@@ -20,8 +20,8 @@ const LISTED: usize = 25;
 /// One unfamiliar word is often a town or a model. This many are often another firm's name, or another need.
 const LEAST_WORDS: usize = 2;
 
-/// A longer search with no sign of a firm more often describes a need, so it is listed last.
-const LONGEST_NAME: usize = 3;
+/// Words alone cannot tell a firm from a need, so the list is an action only if this many have a sign of a firm.
+const LEAST_FIRMS: usize = 2;
 
 /// A word in more searches than this, and in more than one in a hundred, belongs to the trade.
 const RARE: usize = 5;
@@ -52,10 +52,9 @@ pub fn finding<'a>(
     };
     let examined = top(barren, EXAMINED, |term| term.metrics().cost).into_iter();
     let mut strays = examined.filter(is_stray).take(LISTED).collect_vec();
-    strays.sort_by_cached_key(|term| {
-        let search = Phrase::new(terms.text(term));
-        !VOCABULARY.hints_at_firm(&search) && search.words.len() > LONGEST_NAME
-    });
+    let hints_at_firm = |term: &&Term| VOCABULARY.hints_at_firm(&Phrase::new(terms.text(term)));
+    strays.sort_by_cached_key(|term| !hints_at_firm(term));
+    let is_likely = strays.iter().copied().filter(hints_at_firm).count() >= LEAST_FIRMS;
     let rows: Group = terms.group(strays.iter().copied());
     let spend = account.combined(Kind::SearchTerms).settled().metrics.cost;
     (strays.len() > 1 && rows.metrics.cost >= LEAST_SHARE * spend).then(|| {
@@ -67,7 +66,8 @@ pub fn finding<'a>(
                 "Searches such as {examples} have words that no converting search has, and took {spent} with no conversion. Some may be for other firms, or for what you do not sell.",
                 "{examples} 等搜索含有任何已转化搜索中都没有的词，花费 {spent}，且没有转化。其中有些可能是在找别家公司，或你不经营的东西。",
             )
-            .action(
+            .action_if(
+                is_likely,
                 "Read the searches that may be for other firms: {examples} took {spent} with no conversion. Exclude those that are, and keep any for what you sell.",
                 "请查看可能是在找别家公司的搜索：{examples} 花费 {spent}，没有转化。确属别家公司的请排除，与你的业务相关的请保留。",
             )
@@ -100,15 +100,20 @@ fn narrows_its_keyword(terms: &Terms, term: &Term, search: &Phrase) -> bool {
 fn may_be_a_name(account: &Account, terms: &Terms, term: &Term) -> bool {
     let search = Phrase::new(terms.text(term));
     let unfamiliar = unfamiliar_words(account, terms, term);
-    let starts_so = unfamiliar.first() == terms.words_of(term).first();
+    let words = terms.words_of(term).iter();
+    let words = words.filter(|&&word| !VOCABULARY.stop_words.contains(&terms.phrase(&[word])));
+    let words = words.collect_vec();
+    let starts_so = words.first().copied() == unfamiliar.first();
+    let starts_as_firm = words
+        .first()
+        .is_some_and(|&&word| VOCABULARY.hints_at_firm(&terms.phrase(&[word])));
     // What the account sells, beside a name of two words, is mostly that service in some town.
-    let words = search.words.iter().map(|word| Phrase::new(word));
-    let meaningful = words.filter(|word| !VOCABULARY.stop_words.contains(word));
-    let names_the_offer = meaningful.count() > unfamiliar.len() + 1;
+    let names_the_offer =
+        words.len() > unfamiliar.len() + 1 || narrows_its_keyword(terms, term, &search);
     unfamiliar.len() >= LEAST_WORDS
         && !VOCABULARY.states_need(&search)
-        && (VOCABULARY.hints_at_firm(&search)
-            || (starts_so && !names_the_offer && !narrows_its_keyword(terms, term, &search)))
+        && (starts_so || starts_as_firm)
+        && (VOCABULARY.hints_at_firm(&search) || !names_the_offer)
 }
 
 fn unfamiliar_words(account: &Account, terms: &Terms, term: &Term) -> Vec<u32> {

@@ -240,10 +240,11 @@ fn a_prospect_is_not_taken_for_a_rival() {
     let rows = "how to stop dripping noise,A,G,broad,none,4,59,0
 boiler flush near me,A,G,broad,none,4,58,0\npipe burst outdoors,A,G,broad,none,4,57,0
 fort collins pipe repair,A,G,broad,none,4,56,0
-mona lee pipe,A,G,broad,none,4,55,0\npetersen dean group,A,G,broad,none,3,50,0";
+pipe clinic north york,A,G,broad,none,4,56,0
+mona lee clinic,A,G,broad,none,4,55,0\npetersen dean group,A,G,broad,none,3,50,0";
     let report = audit(&run([terms(rows)]));
     assert!(
-        says(&report, ": “mona lee pipe”, “petersen dean group” took"),
+        says(&report, ": “mona lee clinic”, “petersen dean group” took"),
         "{}",
         report.text()
     );
@@ -345,4 +346,11 @@ Tents,search,,300,9000,9000,400,44000\n{name},search,{strategy},130,4000,4000,30
         &with("Letters", "target_impression_share"),
         "“Letters” earns its place"
     ));
+}
+
+#[test]
+fn unfamiliar_words_with_no_sign_of_a_firm_are_no_action() {
+    let rows = "panic attacks,A,G,broad,none,4,55,0\nbrain mapping,A,G,broad,none,4,55,0";
+    let report = audit(&run([terms(rows)]));
+    assert!(!says(&report, "other firms") && !report.of("T1").is_empty());
 }

@@ -158,10 +158,10 @@ fn rows_with_more_conversions_than_clicks_are_questioned() {
 
 #[test]
 fn searches_with_unfamiliar_words_are_for_a_person_to_read() {
-    let rows = "mona lee pipe,A,G,broad,none,4,55,0\npetersen dean,A,G,broad,none,3,50,0
+    let rows = "mona lee clinic,A,G,broad,none,4,55,0\npetersen dean llc,A,G,broad,none,3,50,0
 pipe repair leeds,A,G,broad,none,4,50,0\nboiler flush,A,G,exact,added,4,50,0";
     let run = run([terms(rows)]);
-    assert!(actions(&run).contains(": “mona lee pipe”, “petersen dean” took $105.00"));
+    assert!(actions(&run).contains(": “mona lee clinic”, “petersen dean llc” took $105.00"));
     assert!(audit(&run).changes().is_empty());
 }
 
