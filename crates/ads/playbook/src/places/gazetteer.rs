@@ -215,7 +215,7 @@ fn entries(table: &Table, countries: &[&str]) -> Vec<Entry> {
     let entry = |row: usize| {
         let [id, name, path, country, kind, status] =
             columns.map(|column| column.map_or("", |texts| texts.get(row)));
-        if !countries.contains(&country) || !["Active", "ENABLED"].contains(&status) {
+        if !["Active", "ENABLED"].contains(&status) {
             return None;
         }
         let short_name = PREFIXES
@@ -234,5 +234,10 @@ fn entries(table: &Table, countries: &[&str]) -> Vec<Entry> {
             kind: kind.to_owned(),
         })
     };
-    (0..table.rows()).filter_map(entry).collect()
+    let [.., codes, _, _] = columns;
+    let is_wanted = |&row: &usize| codes.is_some_and(|codes| countries.contains(&codes.get(row)));
+    (0..table.rows())
+        .filter(is_wanted)
+        .filter_map(entry)
+        .collect()
 }

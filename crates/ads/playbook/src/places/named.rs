@@ -46,11 +46,12 @@ impl Surroundings {
         rest
     }
 
-    /// `None` for a token that is no place, and for a launch that has none to compare it with.
+    /// `None` for a token that is no place or another country, and for a launch that has none to compare it with.
     fn is_here(&self, token: &Token) -> Option<bool> {
         match token.kind {
             _ if self.places.is_empty() => None,
-            Kind::Country(code) => Some(self.countries.iter().any(|own| own == code)),
+            // "Made in Germany" says nothing of where a launch runs.
+            Kind::Country(code) => self.countries.iter().any(|own| own == code).then_some(true),
             Kind::Place(known) => Some(self.places.iter().any(|own| self.meets(own, known))),
             _ => None,
         }

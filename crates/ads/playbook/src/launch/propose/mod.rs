@@ -2,6 +2,7 @@
 
 mod keywords;
 mod offer;
+mod request;
 #[cfg(test)]
 mod tests;
 mod wording;

@@ -6,7 +6,8 @@ use dudufu_knowledge::{Details, Location, Market, Project};
 use super::*;
 use crate::places::GEO_COLUMNS;
 
-const IDEAS: [&str; 18] = [
+const IDEAS: [&str; 19] = [
+    "sofa company",
     "how to clean sofa",
     "طريقة تنظيف الكنب",
     "شركة تنظيف كنب بالرياض",
@@ -191,4 +192,44 @@ fn a_language_without_stock_lines_gets_an_ad_of_the_clients_phrases() {
         ["Riparazione caldaie", "Prezzi fissi", "Appuntamenti serali"]
     );
     assert_eq!(group.descriptions.len(), 3);
+}
+
+#[test]
+fn a_task_may_name_several_products() {
+    let advertiser = Advertiser {
+        sells: list(&[
+            "AC repair",
+            "AC installation",
+            "boiler repair",
+            "boiler installation",
+            "boiler service",
+        ]),
+        ..Advertiser::default()
+    };
+    for (task, expected) in [
+        (
+            "Launch AC repair and boiler installation",
+            "AC repair, boiler installation",
+        ),
+        (
+            "Launch AC repair & installation",
+            "AC repair, AC installation",
+        ),
+        (
+            "Launch boiler service and boiler repair",
+            "boiler repair, boiler service",
+        ),
+        (
+            "Launch repairs, and track phone calls",
+            "AC repair, boiler repair",
+        ),
+        ("Launch AC repair now and boilers later", "AC repair"),
+    ] {
+        let (plan, _) = planned(&advertiser, &["en"], task, &[]);
+        assert_eq!(
+            groups(&plan).map(|it| &it.name).join(", "),
+            expected,
+            "{task}"
+        );
+    }
 }

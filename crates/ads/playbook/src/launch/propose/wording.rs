@@ -51,6 +51,7 @@ pub struct Glossary {
     pub firms: List,
     pub except: List,
     pub excepted: List,
+    pub sooner: List,
     pub everything: List,
     work: IndexMap<String, List>,
     things: IndexMap<String, List>,
@@ -79,7 +80,7 @@ pub struct Wording {
     pub terms: Vec<(Term, Sense)>,
     /// What the glossary does not have, since a dictionary splits one Japanese word differently in different texts.
     rest: String,
-    /// Whether it asks for a firm or a tradesman.
+    /// Whether it asks for a tradesman.
     pub has_trade: bool,
 }
 
@@ -159,6 +160,18 @@ impl Word {
     }
 }
 
+impl FromIterator<Self> for Wording {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.terms.extend(part.terms);
+            all.rest.extend([" ", &part.rest]);
+            all.has_trade |= part.has_trade;
+        }
+        all
+    }
+}
+
 impl Wording {
     pub fn read(text: &str) -> Self {
         Self::without(text, &[])
@@ -214,6 +227,10 @@ impl Wording {
     /// Those of its terms that the other has.
     pub fn shared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a (Term, Sense)> {
         self.terms.iter().filter(|(term, _)| other.has(term))
+    }
+
+    pub fn has_any(&self, wanted: Sense) -> bool {
+        self.terms.iter().any(|(_, sense)| *sense == wanted)
     }
 
     pub fn is_within(&self, other: &Self) -> bool {
