@@ -8,6 +8,7 @@ use super::prices::PriceList;
 use super::reading::{Clause, Joint, joined};
 use super::terms::Term;
 use super::words::WORDS;
+use crate::places::cities_in;
 
 /// "Book" is as often a verb, so it does not say what is free.
 const BOOKING: &str = "#booking";
@@ -20,6 +21,8 @@ struct Gift {
     name: Clause,
     /// The least order for which it is free.
     minimum: Option<Price>,
+    /// The cities that it is said to be free in.
+    places: Vec<&'static str>,
     text: String,
 }
 
@@ -33,7 +36,7 @@ pub struct FreeList {
 pub enum Objection<'a> {
     /// The client charges for it.
     Charged(&'a str),
-    /// It is free only from a least order, which the line leaves out.
+    /// It is free only from a least order or in some cities, which the line leaves out.
     Conditional(&'a str),
 }
 
@@ -70,8 +73,15 @@ impl FreeList {
             let charges = priced
                 .map(|entry| (&entry.name, entry.text.as_str()))
                 .chain(self.charged.iter().map(|it| (it, it.text.as_str())));
+            // The client's own offer, with the words of its condition.
+            let is_repeated = |own: &&Gift| {
+                own.name.has_all(gift.name.name()) && joined(line).has_all(own.name.subject())
+            };
             let against = charges.filter(|(charge, _)| {
-                gift.is_of(charge, prices) && !met.iter().any(|own| gift.is_given(own, charge))
+                gift.is_of(charge, prices)
+                    && !met
+                        .iter()
+                        .any(|own| gift.is_given(own, charge) || is_repeated(own))
             });
             let held =
                 |(charge, _): &(&Clause, _)| charge.name().filter(|it| gift.name.has(it)).count();
@@ -79,6 +89,19 @@ impl FreeList {
                 return Some(Objection::Charged(text));
             }
             let is_same = |own: &&&Gift| gift.name.has_most(own.name.subject());
+            let same = met.iter().filter(is_same).collect_vec();
+            if let Some(first) = same.first()
+                && same.iter().all(|own| !own.places.is_empty())
+            {
+                let is_free_in = |place: &&str| same.iter().any(|own| own.places.contains(place));
+                return match gift.places.iter().all(is_free_in) {
+                    false => Some(Objection::Charged(&first.text)),
+                    true => gift
+                        .places
+                        .is_empty()
+                        .then_some(Objection::Conditional(&first.text)),
+                };
+            }
             let own = unmet.iter().find(is_same)?;
             let says_always = line
                 .iter()
@@ -161,7 +184,16 @@ fn gifts(line: &[Clause]) -> Vec<Gift> {
         ];
         let around = joined(around.into_iter().flatten());
         let has_minimum = WORDS.minimum.is_match(&around.folded);
+        // "Free in Riyadh, Jeddah and Dammam".
+        let listed = line.iter().skip(at + 1);
+        let listed = listed.take_while(|next| next.joint != Joint::Stop && is_bare_name(next));
+        let places = [clause]
+            .into_iter()
+            .chain(listed)
+            .flat_map(|it| cities_in(&it.text));
+        let places = places.collect_vec();
         gifts.extend(names.into_iter().map(|name| Gift {
+            places: places.clone(),
             name,
             minimum: around.prices.last().filter(|_| has_minimum).cloned(),
             text: clause.text.clone(),

@@ -9,6 +9,8 @@ use super::words::WORDS;
 /// What the client says comes with a price, or is free.
 pub struct Inclusions {
     names: Vec<Clause>,
+    /// What it says comes on top of a price, each with the clause that says so.
+    apart: Vec<(Clause, String)>,
 }
 
 impl Inclusions {
@@ -17,13 +19,14 @@ impl Inclusions {
         let included = lines.iter().flat_map(|line| included(line));
         Self {
             names: included.chain(free).collect(),
+            apart: lines.iter().flatten().filter_map(excluded).collect(),
         }
     }
 
     /// What the client says of each thing that a line includes and that is charged for. `charged` are its statements
     /// that something costs money, without an amount.
     pub fn objections<'a>(
-        &self,
+        &'a self,
         line: &[Clause],
         prices: &'a PriceList,
         charged: &'a [Clause],
@@ -40,8 +43,9 @@ impl Inclusions {
             let is_particular = name.subject().any(|term| !prices.offers(term));
             let priced = prices.charges().filter(is_another);
             let priced = priced.map(|entry| (&entry.name, entry.text.as_str()));
-            let mut charges = priced.chain(charged.iter().map(|it| (it, it.text.as_str())));
-            let (_, said) = charges.find(|(charge, _)| {
+            let charges = priced.chain(charged.iter().map(|it| (it, it.text.as_str())));
+            let apart = self.apart.iter().map(|(name, said)| (name, said.as_str()));
+            let (_, said) = charges.chain(apart).find(|(charge, _)| {
                 name.has_most(charge.name()) || is_particular && charge.has_all(name.subject())
             })?;
             Some(said)
@@ -51,11 +55,19 @@ impl Inclusions {
     }
 }
 
+/// What a clause with a price adds to it, as in "69 € plus parts".
+fn excluded(clause: &Clause) -> Option<(Clause, String)> {
+    let word = WORDS.excluding.find(&clause.folded)?;
+    let after = clause.folded.get(word.end..)?;
+    let is_added = !clause.prices.is_empty() && !clause.says_free() && !WORDS.tax.is_match(after);
+    is_added.then(|| (Clause::read(after), clause.text.clone()))
+}
+
 /// The things that a line says come with a price, but for a tax or a quantity.
 fn included(line: &[Clause]) -> Vec<Clause> {
     let mut texts = Vec::new();
     for (at, clause) in line.iter().enumerate() {
-        if clause.is_negated || clause.says_charged() {
+        if clause.is_negated || clause.says_charged() || excluded(clause).is_some() {
             continue;
         }
         let folded = clause.folded.as_str();

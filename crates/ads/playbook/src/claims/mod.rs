@@ -68,6 +68,7 @@ pub fn check(run: &Run, changes: &[Change]) -> Findings {
         for line in lines(change) {
             said.check_prices(line, &context, &mut findings);
             said.check_gifts(line, &mut findings);
+            findings.faults.extend(said.opposite(line));
             doubts.add(line, clauses(line).iter().map(|it| said.unsupported(it)));
         }
         if let Change::AddAd(ad) = change {
@@ -219,6 +220,26 @@ impl<'a> Said<'a> {
                 )),
             }
         }
+    }
+
+    /// The fault of a line such as "No contract", where the client asks for a minimum term.
+    fn opposite(&self, line: &str) -> Option<String> {
+        let against = |claim: &Claim| {
+            let opposite = words::WORDS.claims.get(claim.id)?.opposite.as_ref()?;
+            let is_made = self.clauses.iter().any(|said| said.makes(claim));
+            let mut clauses = self
+                .clauses
+                .iter()
+                .filter(|said| !is_made && !said.is_negated);
+            clauses.find(|said| said.says(opposite))
+        };
+        let said = Clause::read(line).claims.iter().find_map(against)?;
+        Some(say!(
+            self.run.lang,
+            "“{line}” contradicts the client's material, which says “{}”. Give the terms as the client does",
+            "“{line}”与客户资料不符，资料写的是“{}”。请按客户资料写明条件",
+            said.text
+        ))
     }
 
     fn contradicts(&self, line: &str, said: &str) -> String {

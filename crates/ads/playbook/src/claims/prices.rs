@@ -179,8 +179,21 @@ impl PriceList {
             Some(entry) if !stated.is_from && meant.iter().all(|it| it.priced.is_from) => {
                 Tie::OnlyFrom(entry)
             }
+            Some(entry) if self.borrows(stated, &own, &others) => Tie::Unnamed(entry),
             Some(_) => Tie::Holds,
         }
+    }
+
+    /// Whether a price has a word beside it, such as "unlimited", that the client has only beside another.
+    fn borrows(&self, stated: &Priced, own: &[&Entry], others: &[&Entry]) -> bool {
+        let is_borrowed = |term: &Term| {
+            !self.offers(term)
+                && own
+                    .iter()
+                    .all(|it| !it.nearby.has(term) && !it.name.has(term))
+                && others.iter().any(|it| it.name.has(term))
+        };
+        !stated.near.says_free() && stated.near.terms.iter().any(is_borrowed)
     }
 
     /// Whether a line names something more particular than the offer, and nothing that stands near an entry.

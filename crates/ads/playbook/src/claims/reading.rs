@@ -33,6 +33,11 @@ static BREAKS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(marks).expect("a valid pattern")
 });
 
+/// Arabic joins its "and" to a number as to a word.
+#[expect(clippy::expect_used, reason = "the tests of claims use the pattern")]
+static AND_BEFORE_NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r" و(\d)").expect("a valid pattern"));
+
 fn roots(list: &str) -> Vec<String> {
     fold(list).split_whitespace().map(root).collect()
 }
@@ -89,6 +94,7 @@ pub struct Clause {
 /// The clauses of a text, between its commas and full stops.
 pub fn clauses(text: &str) -> Vec<Clause> {
     let text = without_abbreviation_stops(text);
+    let text = AND_BEFORE_NUMBER.replace_all(&text, " و $1");
     let marks =
         BREAKS
             .captures_iter(&text)
@@ -318,7 +324,7 @@ impl Clause {
         said.map(|(_, tax)| tax)
     }
 
-    fn says(&self, id: &str) -> bool {
+    pub fn says(&self, id: &str) -> bool {
         self.claims.iter().any(|claim| claim.id == id)
     }
 

@@ -374,3 +374,31 @@ fn a_claim_is_listed_once_and_stray_words_together() {
     assert!(entries[0].contains("“Same-Day Wash”, “Book Same-Day”"));
     assert!(entries[1].contains("(gentle); “Thorough Rug Wash” (thorough)"));
 }
+
+#[test]
+fn the_terms_of_one_offer_are_not_those_of_another() {
+    let page = "Inspektion 69 € zzgl. Material\nFree survey in Riyadh and Dammam\n\
+                Pilates, 4 classes £90\nUnlimited yoga studio pass £70";
+    assert_verdicts(
+        page,
+        &[
+            ("Inspektion 69 € inkl. Material", "fault"),
+            ("Inspektion 69 € zzgl. Material", "passes"),
+            ("Free Survey in Jeddah", "fault"),
+            ("Free Survey in Dammam", "passes"),
+            ("Free Survey", "listed"),
+            ("Unlimited Pilates £90", "listed"),
+        ],
+    );
+    let page = "入会金 5,500円\n体験当日のご入会に限り入会金0円。月額プランは3か月以上の継続が必要です。\n\
+                مكافحة حشرات 320 ريال للشقة\nمكافحة حشرات للفيلا 550 ريال";
+    assert_verdicts(
+        page,
+        &[
+            ("体験当日のご入会で入会金0円", "passes"),
+            ("入会金0円", "fault"),
+            ("継続の縛りなし", "fault"),
+            ("مكافحة حشرات: 320 ريال للشقة و550 ريال للفيلا", "passes"),
+        ],
+    );
+}

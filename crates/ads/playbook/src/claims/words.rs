@@ -39,6 +39,7 @@ pub struct Words {
     pub after_bound: Regex,
     pub including: Pattern,
     pub included: Pattern,
+    pub excluding: Pattern,
     pub tax: Pattern,
     pub spending: Pattern,
     pub everything: Pattern,
@@ -66,6 +67,8 @@ pub struct ClaimWords {
     pub unit: bool,
     /// How long the unit is, if it is a day or more.
     pub days: Option<Decimal>,
+    /// The claim that rules it out.
+    pub opposite: Option<String>,
     /// It needs no support of its own.
     #[serde(default)]
     pub neutral: bool,

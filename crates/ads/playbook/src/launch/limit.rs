@@ -12,12 +12,16 @@ use super::budget::DAYS_IN_A_MONTH;
 use crate::claims::{amounts, period_in};
 
 /// What ends the words that belong to an amount.
-const STOPS: [char; 7] = [',', ';', '(', ')', '，', '；', '。'];
+const STOPS: [char; 9] = [',', ';', '(', ')', '，', '；', '。', '、', '،'];
 
 /// The most characters between an amount and its period, which is room for a currency.
 const MAX_CURRENCY_NAME: usize = 8;
 
-static BUDGET: LazyLock<Regex> = LazyLock::new(|| pattern(r"budget|\bspend|预算"));
+static BUDGET: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"budget|\bspend|预算|予算|ميزاني|presupuesto|orçamento|예산"));
+/// Just before an amount, these make it the budget, whatever follows it.
+static BUDGET_IS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:budget(?: of| is|:)|(?:预算|予算)[为是は:]?)$"));
 /// Words that make an amount the price of a product, or a target.
 static OTHER_AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\bfrom ?\S{0,3}$|\b(?:prices?|priced|costs?|cpa|cpc|bids?)\b|价格|售价|出价|成本")
@@ -93,7 +97,7 @@ fn stated(task: &str) -> Vec<Stated> {
         let is_per_period = following.is_some_and(|(start, _)| start == 0);
         let is_money = !codes.is_empty() || after.starts_with('/');
         let is_budget = if BUDGET.is_match(before) || BUDGET.is_match(after) {
-            is_money || is_per_period || after.is_empty()
+            is_money || is_per_period || after.is_empty() || BUDGET_IS.is_match(before)
         } else {
             is_money && period.is_some()
         };
@@ -126,6 +130,13 @@ mod tests {
             ("Launch our plumber, open 24 hours a day", ""),
             ("Launch in Bonn, 40 € pro Tag", "40 for 1"),
             ("Launch on a budget with 3 ads per day", ""),
+            ("从零开始投放，每天4000日元", "4000 for 1"),
+            ("德国新开户，日预算25块", "25 for 1"),
+            (
+                "横浜で新規キャンペーンを立ち上げて。1日5000円まで",
+                "5000 for 1",
+            ),
+            ("أطلق حملة جديدة بميزانية 150 ريال يوميا", "150 for 1"),
             ("Launch van hire from €39/day", ""),
             ("Launch AC cleaning at 149 SAR", ""),
         ] {

@@ -228,9 +228,10 @@ impl<'a> Reader<'a> {
 
     /// Whether what follows a word shows it to be a place, as in "Kamakura only" and "Kamakura, Japan".
     fn is_marked(&self, at: usize) -> bool {
+        let has_radius = matches!(self.kind(at + 1), Some(Kind::Distance { leads: false, .. }));
         let is_in_country = self.kind(at + 1) == Some(Kind::Comma)
             && matches!(self.kind(at + 2), Some(Kind::Country(_)));
-        self.is(at + 1, Role::Only) || self.is(at + 1, Role::Kind) || is_in_country
+        self.is(at + 1, Role::Only) || self.is(at + 1, Role::Kind) || is_in_country || has_radius
     }
 
     /// Whether a word that `words.toml` lacks may be part of a name.

@@ -24,7 +24,7 @@ use itertools::Itertools;
 pub use gazetteer::GEO_COLUMNS;
 pub(crate) use gazetteer::{Gazetteer, Place, is_gazetteer};
 use mentions::{Mention, Stance, What};
-pub(crate) use named::Surroundings;
+pub(crate) use named::{Surroundings, cities_in};
 pub(crate) use resolve::countries;
 use resolve::{Resolver, Unresolved};
 use tokens::{Kind, Role};

@@ -71,3 +71,12 @@ impl Surroundings {
             && (own.location.is_country() || is_named || own.is_in(known.name) || is_inside())
     }
 }
+
+/// Google's name for each city or region of `words.toml` that a text names.
+pub fn cities_in(text: &str) -> Vec<&'static str> {
+    let name = |token: Token| match token.kind {
+        Kind::Place(known) => Some(known.name),
+        _ => None,
+    };
+    tokens(text).into_iter().filter_map(name).collect()
+}

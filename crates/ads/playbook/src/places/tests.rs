@@ -488,6 +488,18 @@ fn a_place_is_found_by_its_local_name_or_its_regions_code() {
             "Kamakura/Kanagawa; Shibuya City/Tokyo",
         ),
         ("JP", "在日本冷启动，只投镰仓", &[], "Kamakura/Kanagawa"),
+        (
+            "JP",
+            "Launch Kamakura +15km",
+            &[],
+            "15 km around Kamakura, Kanagawa, JP",
+        ),
+        (
+            "JP",
+            "Launch: 横浜市のみ、東京は除外",
+            &[],
+            "Yokohama/Kanagawa",
+        ),
         ("SA", "Launch in Mecca", &[], "Makkah/Makkah Province"),
         (
             "SA",

@@ -269,6 +269,18 @@ fn a_strangers_text_stays_text() {
 }
 
 #[test]
+fn markdown_starts_with_what_a_person_has_to_confirm() {
+    let (checked, sources) = sample();
+    let report = Report {
+        cautions: &["Check the hours.".to_owned()],
+        ..report(&checked, &sources)
+    };
+    let markdown = report.markdown();
+    let first = markdown.split("\n## ").nth(1).unwrap();
+    assert!(first.starts_with("For a person to confirm\n\n- Check the hours."));
+}
+
+#[test]
 fn the_workbook_has_real_numbers_and_a_sheet_for_each_table() {
     let (checked, sources) = sample();
     let mut workbook = Xlsx::new(Cursor::new(report(&checked, &sources).xlsx().unwrap())).unwrap();

@@ -51,14 +51,18 @@ impl<'a> Offer<'a> {
         if !wanted.is_for_all && !asked.is_empty() && !offer.products.iter().any(is_known) {
             offer.new_thing = wanted.thing_worked_on();
         }
+        // A product that the task asks for, and that cannot be told, must not become all of them.
+        let is_touched = |it: &Product| !wanted.roots_of(&it.wording).is_empty();
+        let is_for_all =
+            wanted.is_for_all || !wanted.is_for_one && !offer.products.iter().any(is_touched);
+        let is_for_all = is_for_all || wanted.is_for_one && offer.products.len() == 1;
         // "No cleaning products" refuses none of the cleanings.
         let refuses_all = refused.len() == offer.products.len();
         for (at, product) in offer.products.iter_mut().enumerate() {
             let is_refused =
                 refused.contains(&at) && !refuses_all && !wanted.spells(&product.wording);
-            product.is_asked = offer.new_thing.is_none()
-                && !is_refused
-                && (wanted.is_for_all || asked.is_empty() || asked.contains(&at));
+            product.is_asked =
+                offer.new_thing.is_none() && !is_refused && (is_for_all || asked.contains(&at));
         }
         offer
     }

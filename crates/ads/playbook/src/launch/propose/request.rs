@@ -25,6 +25,8 @@ pub struct Request {
     pub whole: Wording,
     /// Whether it says "all our services".
     pub is_for_all: bool,
+    /// Whether it says "promote only".
+    pub is_for_one: bool,
 }
 
 impl Request {
@@ -63,6 +65,7 @@ impl Request {
             is_for_all: texts
                 .iter()
                 .any(|text| GLOSSARY.everything.find(text).is_some()),
+            is_for_one: texts.iter().any(|text| GLOSSARY.only.find(text).is_some()),
             texts,
         }
     }
@@ -102,7 +105,16 @@ impl Request {
                 && phrase.has_any(Sense::Thing)
                 && !product.is_sought_by(phrase)
         };
-        self.spells(product) && touching.peek().is_some() && touching.all(is_another)
+        // Nor is "bike rental" a bike repair.
+        let mut works = product
+            .terms
+            .iter()
+            .filter(|(_, sense)| *sense == Sense::Work);
+        let is_other_work =
+            product.has_any(Sense::Work) && works.all(|(work, _)| !self.whole.has(work));
+        (self.spells(product) || is_other_work)
+            && touching.peek().is_some()
+            && touching.all(is_another)
     }
 
     /// A thing of the glossary that stands next to a work, as in "pool cleaning".

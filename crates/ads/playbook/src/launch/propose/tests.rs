@@ -156,6 +156,8 @@ fn a_task_that_names_products_launches_only_those_in_each_language() {
         ("Launch Naqaa Sofa Care in Taif", all),
         ("Launch our cleaning services, no cleaning products", all),
         ("Launch pool cleaning", ""),
+        ("Launch sofa rental", ""),
+        ("在沙特冷启动，只推会客厅", ""),
     ] {
         let (plan, _) = planned(&cleaner(), &["ar", "en"], task, &[]);
         assert_eq!(
@@ -232,4 +234,22 @@ fn a_task_may_name_several_products() {
             "{task}"
         );
     }
+}
+
+#[test]
+fn a_japanese_search_may_have_spaces_inside_a_products_name() {
+    let advertiser = Advertiser {
+        sells: list(&["ヘッドスパ"]),
+        ..Advertiser::default()
+    };
+    let (plan, _) = planned(
+        &advertiser,
+        &["ja"],
+        "Launch",
+        &["ヘッド スパ 料金", "ヘッド スパ 資格"],
+    );
+    assert_eq!(
+        plan.campaigns[0].ad_groups[0].keywords,
+        ["ヘッド スパ 料金", "ヘッドスパ"]
+    );
 }

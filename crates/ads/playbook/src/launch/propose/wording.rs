@@ -52,6 +52,7 @@ pub struct Glossary {
     pub except: List,
     pub excepted: List,
     pub sooner: List,
+    pub only: List,
     pub everything: List,
     work: IndexMap<String, List>,
     things: IndexMap<String, List>,
@@ -78,7 +79,7 @@ pub enum Sense {
 #[derive(Clone, Debug, Default)]
 pub struct Wording {
     pub terms: Vec<(Term, Sense)>,
-    /// What the glossary does not have, since a dictionary splits one Japanese word differently in different texts.
+    /// What the glossary does not have, without spaces, since a dictionary splits one Japanese word differently in different texts.
     rest: String,
     /// Whether it asks for a tradesman.
     pub has_trade: bool,
@@ -208,7 +209,7 @@ impl Wording {
         let ideas = ideas.map(|(id, sense)| (Term::idea(id, id), sense));
         Self {
             terms: ideas.chain(others).collect(),
-            rest,
+            rest: rest.replace(' ', ""),
             has_trade,
         }
     }
