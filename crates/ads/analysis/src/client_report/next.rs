@@ -25,7 +25,7 @@ const WASTE_CHECKS: [&str; 2] = ["T1", "T2"];
 /// A month that ends this far over its budget calls for a step.
 const OVER_PLAN: f64 = 1.05;
 
-/// When the cost has grown this many times, that is the likeliest cause of a weaker result.
+/// A cost that is this many times higher or lower is no longer the same course.
 const GROWN: f64 = 1.3;
 
 /// With so many clicks, a conversion rate below this one hints that conversions go unrecorded.
@@ -66,9 +66,9 @@ pub fn steps(
         return Ok(());
     }
 
-    let is_doubted = counting_step(writer, occasion)?;
+    let mut is_doubted = counting_step(writer, occasion)?;
     let may_lose = occasion.has_side_values() && now.sums.get("value") < now.sums.get("cost");
-    let is_doubted = (may_lose && writer.step("next_worth", &values)) || is_doubted;
+    is_doubted |= may_lose && writer.step("next_worth", &values);
     let has_slumped = slump_step(writer, occasion)?;
     let mut has_step = is_stopped || is_doubted || has_slumped;
     let over_plan = occasion.plan().filter(|plan| total.cost > OVER_PLAN * plan);
@@ -78,22 +78,8 @@ pub fn steps(
             &values.clone().amount("plan", Unit::Money, plan),
         );
     }
-    let mut told = barren(occasion);
-    let mut has_cause = barren_step(writer, occasion, &told)?;
-    if let Some(name) = losing(occasion).filter(|name| !told.contains(name)) {
-        let sums = now.coverage.sums(Scope::One(name))?;
-        let own = Values::default().sums("", &sums).fact("campaign", name);
-        has_cause |= writer.step("next_roas_loss", &own);
-        told.push(name);
-    }
     let may_grow = over_plan.is_none() && !has_slumped && !is_doubted;
-    for campaign in outstanding(occasion, may_grow) {
-        let is_written =
-            !told.contains(&campaign.name) && campaign_step(writer, occasion, &campaign)?;
-        has_cause |= is_written && !campaign.is_good();
-        has_step |= is_written;
-    }
-    has_step |= has_cause || account_step(writer, occasion);
+    has_step |= result_steps(writer, occasion, may_grow)?;
     has_step |= writer.step(
         "next_block",
         &values.clone().fact("names", wasteful_searches(occasion)),
@@ -101,21 +87,51 @@ pub fn steps(
     if let Some(day) = unmeasured_since {
         has_step |= writer.step("next_measure", &values.clone().fact("day", day));
     }
-    let mut campaigns = occasion.account.campaigns().iter();
-    let has_target = occasion.target().is_some() || campaigns.any(|it| owners_target(it).is_some());
-    let is_losing = occasion.goal == Goal::Sales && total.value < total.cost;
-    let has_held = occasion.before.as_ref().is_some_and(|before| {
-        let [before, now] = [before, now].map(|it| it.coverage.tested());
-        !occasion.goal.is_worse(before, now) || !occasion.goal.has_swung(before, now)
-    });
-    if !has_step && !occasion.has_idle_days() && (has_target || (has_held && !is_losing)) {
+    if !has_step && is_on_course(occasion) {
         writer.step("next_steady", &values);
     }
-    if !has_target && !is_doubted {
+    if !has_target(occasion) && !is_doubted {
         let (_, ratio) = occasion.goal.measures();
         writer.step(&format!("next_{ratio}_agree"), &values);
     }
     Ok(())
+}
+
+/// The steps for the campaigns that stand out, and for the account if none of them is the cause of a poor result.
+fn result_steps(writer: &mut Writer, occasion: &Occasion, may_grow: bool) -> Result<bool, Message> {
+    let mut told = barren(occasion);
+    let mut has_cause = barren_step(writer, occasion, &told)?;
+    if let Some(name) = losing(occasion).filter(|name| !told.contains(name)) {
+        let sums = occasion.now.coverage.sums(Scope::One(name))?;
+        let own = Values::default().sums("", &sums).fact("campaign", name);
+        has_cause |= writer.step("next_roas_loss", &own);
+        told.push(name);
+    }
+    let mut has_step = false;
+    for campaign in outstanding(occasion, may_grow) {
+        if !told.contains(&campaign.name) && campaign_step(writer, occasion, &campaign)? {
+            has_cause |= !campaign.is_good();
+            has_step = true;
+        }
+    }
+    Ok(has_cause || account_step(writer, occasion) || has_step)
+}
+
+/// Whether the owner has set a target, for the account or for any campaign.
+fn has_target(occasion: &Occasion) -> bool {
+    let mut campaigns = occasion.account.campaigns().iter();
+    occasion.target().is_some() || campaigns.any(|it| owners_target(it).is_some())
+}
+
+/// Whether the lack of any other step means something: there was a target to miss, or a result to fall from.
+fn is_on_course(occasion: &Occasion) -> bool {
+    let goal = occasion.goal;
+    let now = occasion.now.coverage.tested();
+    let is_losing = goal == Goal::Sales && now.value < now.cost;
+    let before = occasion.before.as_ref().map(|it| it.coverage.tested());
+    let has_held = before.is_some_and(|it| !goal.is_worse(it, now) || !goal.has_swung(it, now));
+    let has_shrunk = before.is_some_and(|it| GROWN * now.cost < it.cost);
+    !occasion.has_idle_days() && !has_shrunk && (has_target(occasion) || (has_held && !is_losing))
 }
 
 /// The step for ads that are off when the data ends, which may be after the period.

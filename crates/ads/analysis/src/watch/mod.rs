@@ -1,7 +1,8 @@
 //! One morning's look at an account: what is amiss, and where it stands.
 //!
 //! `days` finds what the figures by day show, `spans` what those by week or month show, and `events` what the ads and
-//! the change history show. Nothing here remembers an earlier look: the caller says which alerts are open.
+//! the change history show. `seen` words an incident, and `gather` joins alerts that have one cause. Nothing here
+//! remembers an earlier look: the caller says which alerts are open.
 
 mod alert;
 mod days;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::gather::gather;
 use super::seen::Seen;
-use super::{Alert, Occasion};
+use super::{Alert, AlertKind, Occasion};
 use crate::benchmark::ORDER_DISPERSION;
 use crate::client_report::Spend;
 use crate::data::{Account, Metrics, Period};
@@ -58,11 +58,11 @@ pub fn alerts(account: &Account, occasion: &Occasion) -> Option<Vec<Alert>> {
         };
         spans.iter().map(row).collect_vec()
     };
-    split(&rows_of(""), SPEND_DAYS)?;
     let total = |(days, campaigns): (&Period, &IndexMap<&str, Metrics>)| {
         (*days, campaigns.values().copied().sum())
     };
     let whole: Vec<Row> = spans.iter().map(total).collect();
+    split(&whole, SPEND_DAYS)?;
     let latest_cost = |rows: &[Row]| Some(sum(split(rows, RESULT_DAYS)?.1)?.1.cost);
     let least_cost = latest_cost(&whole).map(|cost| LEAST_SHARE * cost);
     let campaigns = account.campaigns().iter();
@@ -83,11 +83,14 @@ pub fn alerts(account: &Account, occasion: &Occasion) -> Option<Vec<Alert>> {
     let sells = account.campaigns().mostly_sell();
     let fall =
         results_fall(&whole, sells, ACCOUNT_DRIFT).and_then(|it| it.alert(account, "", sells));
-    let is_told = |it: &Alert| {
-        spans.values().all(|all| all.len() < 2) && alerts.iter().any(|own| own.kind == it.kind)
-    };
-    let fall = fall.filter(|it| !is_told(it));
-    alerts.extend(fall);
+    if let Some(fall) = fall {
+        let is_alone = spans.values().all(|campaigns| campaigns.len() < 2);
+        // A tag that has stopped everywhere is told once.
+        if fall.kind == AlertKind::ConversionsStopped && !is_alone {
+            alerts.retain(|it| it.kind != fall.kind);
+        }
+        alerts.extend((!is_alone).then_some(fall));
+    }
     Some(gather(alerts, occasion))
 }
 
