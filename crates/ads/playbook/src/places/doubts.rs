@@ -279,7 +279,10 @@ impl<'a> Doubter<'a> {
         if !is_ordinary && (end.is_some() && !is_market || is_next(Role::Only)) {
             return Some(Ground::Placed);
         }
-        let is_led = start.is_some() && !cues.is_within(&opening, Cue::Ordinary);
+        let is_left_out = self
+            .before(at)
+            .is_some_and(|last| last.kind == Kind::Role(Role::Except));
+        let is_led = (start.is_some() || is_left_out) && !cues.is_within(&opening, Cue::Ordinary);
         let stands_alone = is_launched && !is_ordinary && length <= MAX_UNSPACED_NAME;
         (is_led || stands_alone).then_some(Ground::Unexplained)
     }

@@ -500,6 +500,19 @@ fn a_place_is_found_by_its_local_name_or_its_regions_code() {
             &[],
             "Yokohama/Kanagawa",
         ),
+        ("JP", "在神奈川冷启动，不要叶山", &[], "stop: 叶山"),
+        (
+            "JP",
+            "Set up ads for the new Yokohama studio",
+            &[],
+            "Yokohama/Kanagawa",
+        ),
+        (
+            "DE",
+            "Neue Kampagne für München starten",
+            &[],
+            "Munich/Bavaria",
+        ),
         ("SA", "Launch in Mecca", &[], "Makkah/Makkah Province"),
         (
             "SA",

@@ -160,6 +160,12 @@ pub struct Token {
 
 /// A name without its case, accents, spacing and punctuation.
 pub fn key(name: &str) -> String {
+    // Nearly all of the many names in Google's list are.
+    if name.is_ascii() {
+        let mut key = name.to_ascii_lowercase();
+        key.retain(|letter| letter.is_ascii_alphanumeric());
+        return key;
+    }
     let bare = |letter: char| {
         let found = ACCENTED
             .iter()
