@@ -7,6 +7,7 @@ mod bidding;
 mod blocking;
 mod brand;
 mod budgets;
+mod declines;
 mod fruitless;
 mod intent;
 mod keyword_spend;

@@ -86,7 +86,10 @@ pub fn has_thin_values(account: &Account) -> bool {
 pub fn thin_sales<'r, 'a>(account: &'r Account<'a>) -> Option<&'r Report<'a>> {
     let overall = account.overall().ok()?;
     let stated = [account.brief.set, account.brief.registered];
-    if stated.iter().any(|it| it.cpa.or(it.roas).is_some()) {
+    let for_leads = account.campaigns().iter();
+    let for_leads = for_leads.filter(|it| matches!(it.results.goal.target(), Some(Target::Cpa(_))));
+    let is_priced = 2.0 * for_leads.map(|it| it.metrics.cost).sum::<f64>() > account.spend();
+    if is_priced || stated.iter().any(|it| it.cpa.or(it.roas).is_some()) {
         return None;
     }
     let mut reports = [Some(overall), account.whole_daily().ok()]

@@ -18,6 +18,9 @@ const STRETCHES: [(i64, f64); 3] = [(14, 1.5), (21, 1.4), (28, 1.3)];
 /// A stretch is compared with this many days before it.
 const EARLIER_DAYS: i64 = 84;
 
+/// What has spent nothing in this many of the last days has stopped, and has no trend.
+const IDLE_DAYS: i64 = 14;
+
 /// Chance must give such a gap this seldom.
 const CHANCE: f64 = 0.001;
 
@@ -47,6 +50,9 @@ impl<'a> Trend<'a> {
         let spans = Vec::from_iter(spans.map(|(end, row)| (end.min(covered.end), row)));
         let spending = spans.iter().filter(|(_, row)| row.cost() > 0.0);
         let last = spending.map(|(end, _)| *end).max()?;
+        if last.saturating_add(IDLE_DAYS.days()) < covered.end {
+            return None;
+        }
         let order = rows.metrics.order_value().filter(|_| by_value);
         // Rows by day have incidents for the shorter stretches.
         let tried = if report.has(col::DATE) { 1 } else { 3 };

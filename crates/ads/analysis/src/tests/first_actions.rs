@@ -354,3 +354,24 @@ fn unfamiliar_words_with_no_sign_of_a_firm_are_no_action() {
     let report = audit(&run([terms(rows)]));
     assert!(!says(&report, "other firms") && !report.of("T1").is_empty());
 }
+
+#[test]
+fn values_are_not_asked_about_where_the_bidding_prices_a_lead() {
+    let csv =
+        "campaign,target_cpa,clicks,cost,conversions,conversion_value\nA,100,3000,9000,90,4500";
+    assert!(!says(&october(csv, ""), "all of your revenue"));
+}
+
+#[test]
+fn a_campaign_that_fell_and_then_ended_has_no_trend() {
+    let month = |period, rows| {
+        let csv = format!("campaign,clicks,cost,conversions\nSteady,9000,9000,900{rows}");
+        source("campaigns", period, &csv)
+    };
+    let report = audit(&run([
+        month("2026-08-01 2026-08-31", "\nGone,3000,3000,300"),
+        month("2026-09-01 2026-09-30", "\nGone,3000,3000,100"),
+        month(OCTOBER, ""),
+    ]));
+    assert!(!says(&report, "done worse"), "{}", report.text());
+}
