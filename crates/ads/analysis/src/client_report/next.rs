@@ -29,8 +29,8 @@ const OVER_PLAN: f64 = 1.05;
 const GROWN: f64 = 1.3;
 
 /// With so many clicks, a conversion rate below this one hints that conversions go unrecorded.
-const MANY_CLICKS: f64 = 2_000.0;
-const RARE_RATE: f64 = 0.001;
+const MANY_CLICKS: f64 = 750.0;
+const RARE_RATE: f64 = 0.002;
 
 /// Campaigns without a conversion call for a step once they have cost this many conversions, or this share of all.
 const BARREN_CONVERSIONS: f64 = 2.0;
@@ -131,7 +131,8 @@ fn is_on_course(occasion: &Occasion) -> bool {
     let before = occasion.before.as_ref().map(|it| it.coverage.tested());
     let has_held = before.is_some_and(|it| !goal.is_worse(it, now) || !goal.has_swung(it, now));
     let has_shrunk = before.is_some_and(|it| GROWN * now.cost < it.cost);
-    !occasion.has_idle_days() && !has_shrunk && (has_target(occasion) || (has_held && !is_losing))
+    let is_usual = !occasion.has_idle_days() && !has_shrunk && occasion.costly_failure().is_none();
+    is_usual && (has_target(occasion) || (has_held && !is_losing))
 }
 
 /// The step for ads that are off when the data ends, which may be after the period.
@@ -259,6 +260,7 @@ fn account_step(writer: &mut Writer, occasion: &Occasion) -> bool {
     let cost = occasion.now.coverage.total().cost;
     let has_grown = before.is_some_and(|it| cost > GROWN * it.coverage.total().cost);
     match occasion.target() {
+        _ if occasion.costly_failure().is_some() => false,
         _ if occasion.has_worsened(before) && has_grown => {
             writer.step(&format!("next_{ratio}_scaled"), &values)
         }

@@ -224,6 +224,18 @@ impl<'o, 'a> Occasion<'o, 'a> {
             && sums.get("roas") >= Some(LEAST_RETURN)
     }
 
+    /// The campaign that took a third of the cost or more for no conversion, while others converted.
+    pub fn costly_failure(&self) -> Option<&'a str> {
+        let total = self.now.coverage.total();
+        let is_failure = |(name, metrics): &(&str, Metrics)| {
+            let campaign = self.account.campaigns().get(name);
+            let is_to_convert = campaign.is_some_and(|it| !it.is_to_be_seen());
+            is_to_convert && !metrics.converts() && 3.0 * metrics.cost >= total.cost
+        };
+        let (name, _) = self.now.coverage.campaigns().into_iter().find(is_failure)?;
+        total.converts().then_some(name)
+    }
+
     /// Whether conversions of the period may still arrive.
     pub fn is_open(&self) -> bool {
         self.settled < self.now.period.end && self.goal != Goal::Clicks

@@ -65,8 +65,10 @@ pub fn outstanding<'a>(occasion: &Occasion<'_, 'a>, may_grow: bool) -> Vec<Outst
         if !campaign.present.serves() {
             return None;
         }
-        let peers = judged.iter().filter(|(other, other_goal, _)| {
-            other.name != campaign.name && *other_goal == goal && is_comparable(other)
+        let peers = judged.iter().filter(|(other, other_goal, own)| {
+            // One that has ended, or that brought nothing, would make any other look good.
+            let is_standard = other.present.serves() && own.converts() && is_comparable(other);
+            other.name != campaign.name && *other_goal == goal && is_standard
         });
         let rest: Metrics = peers.clone().map(|(.., metrics)| *metrics).sum();
         let is_apart =

@@ -53,6 +53,12 @@ pub fn summary(
     if occasion.has_side_values() {
         writer.sentence("side_value", &values);
     }
+    if let Some(name) = occasion.costly_failure() {
+        let own = occasion.now.coverage.sums(Scope::One(name))?;
+        let rest = occasion.now.coverage.sums(Scope::Except(&[name]))?;
+        let values = Values::default().sums("", &own).sums("rest_", &rest);
+        writer.sentence("failure", &values.fact("campaign", name));
+    }
     unvalued(writer, occasion)?;
     best(writer, occasion)?;
     if let Some(plan) = occasion.plan() {

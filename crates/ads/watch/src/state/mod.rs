@@ -173,8 +173,12 @@ impl State {
         self.snoozes.retain(|_, until| *until >= today);
 
         let is_there = |name: &String| look.campaigns.contains(name);
-        let has_cleared =
-            |it: &Alert| !it.kind.is_event() && it.campaign.as_ref().is_none_or(is_there);
+        // Files that are named one after another may be of different accounts.
+        let has_cleared = |it: &Alert| {
+            let gathers_campaigns = it.kind.can_become_usual() && !it.items.is_empty();
+            let is_seen = !gathers_campaigns || it.items.iter().any(is_there);
+            !it.kind.is_event() && is_seen && it.campaign.as_ref().is_none_or(is_there)
+        };
         self.cleared = gone.iter().filter(|it| has_cleared(it)).cloned().collect();
         for alert in &gone {
             let was_announced = self.announced.remove(&alert_id(&self.project, alert));

@@ -101,3 +101,19 @@ fn what_brings_back_less_than_it_costs_is_never_passed_over() {
     );
     assert!(!thin.contains("Agree on"), "{thin}");
 }
+
+#[test]
+fn a_campaign_that_brought_nothing_is_named_at_the_top_and_is_no_standard() {
+    let said = of_every_day(&[
+        ("Beds", 80, 100, 4),
+        ("Sofas", 80, 100, 4),
+        ("Rugs", 80, 900, 0),
+    ]);
+    assert_has(
+        &said,
+        &[
+            "Rugs cost €27,000.00 and brought no conversions. In the other campaigns, a conversion cost €25.00",
+        ],
+    );
+    assert!(!said.contains("can grow"), "{said}");
+}
