@@ -8,6 +8,7 @@ use rust_decimal::RoundingStrategy;
 use crate::data::{Account, Entity, Row};
 use crate::finding::{Finding, Place};
 use crate::profile::{Campaign, Standing};
+use crate::vocabulary::VOCABULARY;
 use crate::workings::{Behind, How, stepped};
 use dudufu_ads_model::change::{Amount, CampaignAmount, Change};
 use dudufu_ads_model::table::{Kind, col};
@@ -119,25 +120,18 @@ impl<'e, 'a> Budgeted<'e, 'a> {
 
     /// Whether it would spend more if it had more.
     pub fn is_starved(self) -> bool {
-        let says_so = |settings: &Entity| {
-            let said = [col::SERVING, col::SERVING_REASONS]
-                .map(|column| settings.text(column).to_lowercase());
-            said.iter().any(|words| {
-                words.contains("budget")
-                    && (words.contains("limited") || words.contains("constrained"))
-            })
-        };
+        let said = |column| self.settings.map_or("", |it| it.text(column));
+        let says_so = [col::SERVING, col::SERVING_REASONS]
+            .into_iter()
+            .flat_map(|column| said(column).split(';'))
+            .any(|reason| VOCABULARY.says_budget_limits(reason));
+        let mut reasons = said(col::SERVING_REASONS).split(';').map(str::trim);
+        // Google would name the budget, if that held it back.
+        let says_otherwise =
+            said(col::SERVING) == "eligible" || reasons.any(|it| !matches!(it, "" | "unknown"));
         let is_held_back = match self.lost() {
             Some(lost) => lost > STARVED,
-            None if self.settings.is_some_and(says_so) => true,
-            // Google would call it limited.
-            None if self
-                .settings
-                .is_some_and(|it| it.text(col::SERVING) == "eligible") =>
-            {
-                false
-            }
-            None => self.used() >= Some(SPENT_UP),
+            None => says_so || (!says_otherwise && self.used() >= Some(SPENT_UP)),
         };
         is_held_back && self.used().is_none_or(|used| used >= LEAST_USE_TO_RAISE)
     }

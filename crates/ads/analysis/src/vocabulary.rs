@@ -26,6 +26,8 @@ pub struct Vocabulary {
     offline_names: Vec<Phrase>,
     passing_names: Vec<Phrase>,
     learning_stems: Vec<String>,
+    budget_stems: Vec<String>,
+    limit_stems: Vec<String>,
     firm_words: Vec<Phrase>,
     question_words: Vec<Phrase>,
     type_names: IndexMap<String, Vec<Phrase>>,
@@ -87,6 +89,13 @@ impl Vocabulary {
     pub fn says_learning(&self, status: &str) -> bool {
         let status = status.to_lowercase();
         self.learning_stems.iter().any(|stem| status.contains(stem))
+    }
+
+    /// Whether a status, or one reason for it, says that the budget limits the campaign.
+    pub fn says_budget_limits(&self, status: &str) -> bool {
+        let status = status.to_lowercase();
+        let has = |stems: &[String]| stems.iter().any(|stem| status.contains(stem));
+        has(&self.budget_stems) && has(&self.limit_stems)
     }
 
     /// Whether a search has a word that is common in firms' names, such as “clinic”.

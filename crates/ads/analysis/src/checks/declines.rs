@@ -2,13 +2,18 @@
 
 use dudufu_text::Bilingual;
 use itertools::Itertools;
+use jiff::ToSpan;
 
 use super::{SHOWN, top};
-use crate::data::{Account, Row};
+use crate::data::{Account, Metrics, Row, group_by};
 use crate::finding::{Finding, Place};
 use crate::incidents::IncidentKind;
 use crate::profile::{Campaign, Trend, Trust};
 use crate::vocabulary::VOCABULARY;
+use crate::workings::Behind;
+
+/// A step needs this many days before it.
+const LEAST_EARLIER_DAYS: i64 = 7;
 
 /// Where to look when results have fallen.
 pub const WHY_WORSE: Bilingual = Bilingual::new(
@@ -69,7 +74,56 @@ pub fn findings<'a>(account: &Account<'a>) -> Vec<Finding<'a>> {
             )
             .remedy(WHY_WORSE)
     });
-    findings.collect()
+    findings.map(|it| from_onset(it, account)).collect()
+}
+
+/// Moves a fall's `{since}` back to the clearest step in its rows, since a test's fixed stretch may begin after it.
+pub fn from_onset<'a>(mut finding: Finding<'a>, account: &Account<'a>) -> Finding<'a> {
+    let rows_of = |prefix: &str| {
+        finding
+            .behind
+            .get(prefix)
+            .into_iter()
+            .flat_map(Behind::rows)
+    };
+    let start = |row: Row| row.period().map(|period| period.start);
+    let rows = rows_of("earlier_").chain(rows_of("")).collect_vec();
+    let tested = rows_of("").filter_map(start).min();
+    let sells = account.campaigns().sell(rows.iter().copied());
+    let result = |it: Metrics| if sells { it.value } else { it.conversions };
+    let mut days = group_by(rows.iter().copied(), start);
+    days.sort_keys();
+    let first = days.keys().next().copied().flatten();
+    let earliest = first.map(|day| day.saturating_add(LEAST_EARLIER_DAYS.days()));
+    let all: Metrics = days.values().map(|day| day.metrics).sum();
+    let mut earlier = Metrics::default();
+    let mut steps = Vec::new();
+    for (&day, rows) in &days {
+        let share = earlier.cost / all.cost;
+        let step = (result(earlier) - share * result(all)) / (share * (1.0 - share)).sqrt();
+        if day >= earliest && day <= tested && step.is_finite() {
+            steps.push((step, day));
+        }
+        earlier += rows.metrics;
+    }
+    let onset = steps.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
+    let Some((_, Some(onset))) = onset.filter(|(_, day)| *day != tested) else {
+        return finding;
+    };
+    // They are of the stretch that was tested.
+    for name in ["daily_before", "daily_after"] {
+        finding.values.shift_remove(name);
+        finding.workings.shift_remove(name);
+    }
+    let side = |is_later: bool| -> Behind<'a> {
+        let rows = rows.iter().copied();
+        rows.filter(|&row| (start(row) >= Some(onset)) == is_later)
+            .collect()
+    };
+    finding
+        .name("since", onset)
+        .behind("", side(true))
+        .behind("earlier_", side(false))
 }
 
 /// The fall in the results of several campaigns together, unless doubted counts or one campaign's incident explain it.

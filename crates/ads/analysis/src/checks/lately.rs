@@ -366,7 +366,7 @@ fn sudden_shifts<'a>(account: &Account<'a>) -> Outcome<'a> {
                     "Check the landing page and the tag of {campaign}: nothing has converted since {since}, despite {spent}.",
                     "检查 {campaign} 的落地页和跟踪代码：自 {since} 起花费 {spent}，却没有转化。",
                 ),
-            IncidentKind::ResultsWorse => finding.stake(4.0 * cost)
+            IncidentKind::ResultsWorse => declines::from_onset(finding, account).stake(4.0 * cost)
                 .action(
                     "Find out why {campaign} has done worse since {since}: {outcome}, after {earlier_outcome} in the weeks before.",
                     "查明 {campaign} 为何自 {since} 起效果变差：{outcome}，而此前几周{earlier_outcome}。",

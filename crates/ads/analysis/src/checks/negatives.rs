@@ -13,7 +13,7 @@ use crate::needs::{Needs, require};
 use crate::phrase::{Blocklist, Phrase, Reach};
 use crate::vocabulary::VOCABULARY;
 use dudufu_ads_model::change::{Change, Match, Negative};
-use dudufu_ads_model::table::{Kind, col};
+use dudufu_ads_model::table::{Kind, col, spelling};
 
 pub const CHECKS: &[Check] = &[
     check(
@@ -346,6 +346,14 @@ fn blocked_conversions<'a>(account: &Account<'a>) -> Outcome<'a> {
         .collect())
 }
 
+/// Whether a table that is not read as negatives speaks of shared lists, and so may attach one.
+fn has_loose_lists(account: &Account) -> bool {
+    let others = account.parts.iter().filter(|it| it.kind != Kind::Negatives);
+    let columns = others.flat_map(|part| part.table.columns());
+    let mut names = columns.map(|column| spelling(column.label()));
+    names.any(|name| name.contains("sharedset"))
+}
+
 fn no_negatives<'a>(account: &Account<'a>) -> Outcome<'a> {
     let negatives = account.entities(Kind::Negatives)?;
     let mut covered: HashSet<&str> = negatives.iter().map(Entity::campaign).collect();
@@ -359,7 +367,7 @@ fn no_negatives<'a>(account: &Account<'a>) -> Outcome<'a> {
                 .is_some_and(|it| it.metrics.cost > 0.0)
     };
     require(
-        covered.is_empty() || covered.iter().any(is_known),
+        (covered.is_empty() || covered.iter().any(is_known)) && !has_loose_lists(account),
         Needs::report(Kind::Negatives),
     )?;
     let searches = account.combined(Kind::SearchTerms).all.iter();
@@ -383,8 +391,8 @@ fn no_negatives<'a>(account: &Account<'a>) -> Outcome<'a> {
             "有花费、却没有否定关键字或列表的广告系列：{examples}。{stake}请关联共享列表。",
         )
         .action(
-            "Attach a negative keyword list to {examples}: {cost} was spent, with no negative keywords.",
-            "为 {examples} 关联否定关键字列表：已花费 {cost}，却没有任何否定关键字。",
+            "Attach a negative keyword list to {examples}, unless one is attached: {cost} was spent, and the data shows no negative keywords there.",
+            "为 {examples} 关联否定关键字列表（若尚未关联）：已花费 {cost}，而数据中没有任何否定关键字。",
         )
         .by_hand("Which words belong on it is for you to choose.", "列表中应包含哪些词须由你选择。");
     Ok(Vec::from_iter((!bare.is_empty()).then_some(finding)))

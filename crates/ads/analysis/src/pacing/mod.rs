@@ -231,7 +231,8 @@ impl<'a> Pace<'a> {
                 "其中假定已暂停的部分不再产生花费。",
             )
             .says_if(
-                left > 0.0 && !is_over,
+                // Daily budgets are limits, and no plan to be met.
+                left > 0.0 && !is_over && self.is_owners_plan,
                 "Spending {daily_to_plan} a day from now on would meet it.",
                 "此后日均花费 {daily_to_plan} 即可正好达到。",
             );

@@ -375,3 +375,44 @@ fn a_campaign_that_fell_and_then_ended_has_no_trend() {
     ]));
     assert!(!says(&report, "done worse"), "{}", report.text());
 }
+
+#[test]
+fn a_fall_is_dated_to_its_step() {
+    let report = daily(&[
+        days("Shop", 0..66, "300,300,300,60"),
+        days("Shop", 66..90, "300,300,300,10"),
+    ]);
+    assert!(
+        says(&report, "done worse since 2026-03-08"),
+        "{}",
+        report.text()
+    );
+}
+
+#[test]
+fn no_list_is_called_for_where_one_may_be_attached() {
+    let is_asked = |column| {
+        let csv =
+            format!("Campaign,{column},Clicks,Cost,Conversions\nA,x,100,100,5\nB,x,100,100,5\n");
+        let mut tables = exported("campaigns.csv", csv.as_bytes());
+        tables.push(source(
+            "negatives",
+            "",
+            "keyword,match_type,campaign\njobs,phrase,B",
+        ));
+        says(&audit(&run(tables)), "negative keyword list")
+    };
+    assert!(is_asked("Note") && !is_asked("shared_set.name"));
+}
+
+#[test]
+fn a_campaign_that_something_else_limits_has_not_run_out() {
+    let raises = |reason| {
+        let csv = format!(
+            "campaign,serving_reasons,budget,clicks,cost,conversions\nA,{reason},100,3100,3100,300"
+        );
+        october(&csv, "target_cpa=20").changes().len()
+    };
+    assert_eq!(raises("limitado por el presupuesto"), 1);
+    assert_eq!(raises("volumen de búsquedas limitado"), 0);
+}
