@@ -10,7 +10,7 @@ use super::campaigns::LEAST_RESULT;
 use super::occasion::{Goal, Occasion};
 use super::outstanding::{campaign_step, outstanding, owners_target};
 use super::results::{meets, with_target};
-use super::spend::{SILENT_DAYS, Scope};
+use super::spend::{Coverage, SILENT_DAYS, Scope};
 use super::writer::{Values, Writer};
 use crate::checks::{self, top};
 use crate::data::{LAG_DAYS, Metrics, Period};
@@ -39,7 +39,7 @@ const BARREN_SHARE: f64 = 0.25;
 /// A smaller share of the cost, or of the conversions, is worth no step.
 const LEAST_SHARE: f64 = 0.03;
 
-/// The days since the period call for a step when the same cost brings less than this share, with so small a chance.
+/// Later days call for a step when the same cost brings less than this share, with so small a chance.
 const SLUMP: f64 = 0.6;
 const SLUMP_CHANCE: f64 = 0.002;
 
@@ -69,7 +69,7 @@ pub fn steps(
     let mut is_doubted = counting_step(writer, occasion)?;
     let may_lose = occasion.has_side_values() && now.sums.get("value") < now.sums.get("cost");
     is_doubted |= may_lose && writer.step("next_worth", &values);
-    let has_slumped = slump_step(writer, occasion)?;
+    let has_slumped = turn_step(writer, occasion)? || slump_step(writer, occasion)?;
     let mut has_step = is_stopped || is_doubted || has_slumped;
     let over_plan = occasion.plan().filter(|plan| total.cost > OVER_PLAN * plan);
     if let Some(plan) = over_plan {
@@ -173,6 +173,48 @@ fn counting_step(writer: &mut Writer, occasion: &Occasion) -> Result<bool, Messa
     Ok(writer.step("next_inflated", &values.fact("names", names.join(", "))))
 }
 
+fn is_slump(goal: Goal, earlier: &Coverage, later: &Coverage) -> bool {
+    let [earlier, later] = [earlier, later].map(Coverage::tested);
+    goal.gain(earlier, later) < SLUMP && goal.p_differ(earlier, later) < SLUMP_CHANCE
+}
+
+/// The step for a result that fell away within the period, which its average hides. Only settled days are judged.
+fn turn_step(writer: &mut Writer, occasion: &Occasion) -> Result<bool, Message> {
+    let start = occasion.now.period.start;
+    let half = Period {
+        start,
+        end: occasion.settled,
+    }
+    .days()
+        / 2;
+    let middle = start.saturating_add(half.days());
+    let first = Period {
+        start,
+        end: middle.saturating_sub(1.day()),
+    };
+    let second = Period {
+        start: middle,
+        end: occasion.settled,
+    };
+    let halves = occasion
+        .spend
+        .whole(first)
+        .zip(occasion.spend.whole(second));
+    let has_turned = |(earlier, later): &(Coverage, Coverage)| {
+        half >= LAG_DAYS && is_slump(occasion.goal, earlier, later)
+    };
+    let Some((earlier, later)) = halves.filter(has_turned) else {
+        return Ok(false);
+    };
+    let (earlier, later) = (earlier.sums(Scope::All)?, later.sums(Scope::All)?);
+    let values = Values::default().sums("before_", &earlier).sums("", &later);
+    let values = values.fact("before", first).fact("period", second);
+    Ok(writer.step(
+        &format!("next_{}_turn", occasion.goal.measures().1),
+        &values,
+    ))
+}
+
 /// The step for a result that has fallen away in the days since the period.
 fn slump_step(writer: &mut Writer, occasion: &Occasion) -> Result<bool, Message> {
     let now = &occasion.now;
@@ -187,8 +229,7 @@ fn slump_step(writer: &mut Writer, occasion: &Occasion) -> Result<bool, Message>
         return Ok(false);
     };
     let goal = occasion.goal;
-    let [own, then] = [&now.coverage, &later].map(|it| it.tested());
-    if !(goal.gain(own, then) < SLUMP && goal.p_differ(own, then) < SLUMP_CHANCE) {
+    if !is_slump(goal, &now.coverage, &later) {
         return Ok(false);
     }
     let sums = later.sums(Scope::All)?;

@@ -117,3 +117,24 @@ fn a_campaign_that_brought_nothing_is_named_at_the_top_and_is_no_standard() {
     );
     assert!(!said.contains("can grow"), "{said}");
 }
+
+#[test]
+fn a_turn_within_the_month_is_told() {
+    let line = |day: Date| {
+        let conversions = if day > jiff::civil::date(2024, 11, 15) {
+            2
+        } else {
+            6
+        };
+        format!("{day},Beds,EUR,100,120.00,{conversions}\n")
+    };
+    assert_has(
+        &said(&run(
+            &Sandbox::new(),
+            MONTHLY,
+            &autumn("2024-11-30", line),
+            &[],
+        )),
+        &["€20.00 in 2024-11-01 – 2024-11-15, and €60.00 in 2024-11-16 – 2024-11-30"],
+    );
+}
