@@ -112,8 +112,8 @@ pub fn by_rule(lang: Lang) -> Hinted {
 fn reword(lang: Lang) -> String {
     say!(
         lang,
-        "ask in the form “cost and CPA by campaign in October”; an open question needs a model, set under `[models.default]` in dudufu.toml",
-        "请按“10月各广告系列的花费和转化成本”的形式提问；开放式问题需要模型（在 dudufu.toml 的 `[models.default]` 中配置）"
+        "ask in the form “cost and CPA by campaign in October”; an open question needs a model, set under `[models.default]` in dudufu.toml. To ask for new campaigns, start with “Launch”",
+        "请按“10月各广告系列的花费和转化成本”的形式提问；开放式问题需要模型（在 dudufu.toml 的 `[models.default]` 中配置）。如需新建广告系列，请写明“冷启动”"
     )
 }
 

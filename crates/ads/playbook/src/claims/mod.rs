@@ -69,6 +69,7 @@ pub fn check(run: &Run, changes: &[Change]) -> Findings {
             said.check_prices(line, &context, &mut findings);
             said.check_gifts(line, &mut findings);
             findings.faults.extend(said.opposite(line));
+            findings.to_confirm.extend(said.reworded_offer(line));
             doubts.add(line, clauses(line).iter().map(|it| said.unsupported(it)));
         }
         if let Change::AddAd(ad) = change {
@@ -220,6 +221,34 @@ impl<'a> Said<'a> {
                 )),
             }
         }
+    }
+
+    /// Asks about an offer that is pieced together from the client's words, such as a discount on another product.
+    fn reworded_offer(&self, line: &str) -> Option<String> {
+        let is_offer = |claim: &&Claim| {
+            words::WORDS
+                .claims
+                .get(claim.id)
+                .is_some_and(|it| it.is_offer)
+        };
+        let nearest = |clause: &Clause| {
+            let offer = clause.claims.iter().find(is_offer)?;
+            let mut making = self.clauses.iter().filter(|said| said.makes(offer));
+            let says_all = |said: &Clause| {
+                let mut claims = clause.claims.iter().filter(|it| !it.is_neutral);
+                claims.all(|claim| said.makes(claim)) && clause.subject().all(|term| said.has(term))
+            };
+            let shared = |said: &&Clause| clause.subject().filter(|term| said.has(term)).count();
+            let nearest = making.clone().max_by_key(shared)?;
+            (!making.any(says_all)).then_some(nearest)
+        };
+        let said = clauses(line).iter().find_map(nearest)?;
+        Some(say!(
+            self.run.lang,
+            "The offer in “{line}” is not worded as the client's, which is “{}”. Check that it holds as written.",
+            "“{line}”中的优惠与客户原话不同，资料写的是“{}”。请确认其按此写法成立。",
+            said.text
+        ))
     }
 
     /// The fault of a line such as "No contract", where the client asks for a minimum term.

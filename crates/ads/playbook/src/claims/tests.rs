@@ -163,8 +163,7 @@ fn what_the_client_says_passes_in_any_of_its_languages() {
         "汚れを落とす",
         "出張費0円",
         "出張費無料",
-        "浴室クリーニング出張費無料",
-        "浴室クリーニング追加料金なし",
+        "追加料金なし",
         "翌日訪問",
         "24時間ネット予約",
         "30日間保証",
@@ -188,6 +187,7 @@ fn a_claim_that_the_client_does_not_make_is_listed() {
         "Weekend Visits",
         "Free Quote For Duct Cleaning",
         "浴室クリーニング相談無料",
+        "浴室クリーニング出張費無料",
         "当日訪問",
         "24時間対応",
         "女性スタッフ在籍",
@@ -261,7 +261,7 @@ fn tax_is_that_of_the_same_price_or_else_of_all() {
             ("Hob Valet £20 ex. VAT", "fault"),
             (
                 "تنظيف خزانات 299 ريال شامل الضريبة والمعاينة مجانية",
-                "passes",
+                "listed",
             ),
         ],
     );
@@ -297,7 +297,7 @@ fn free_is_only_what_the_client_gives_away() {
             ("Free Delivery On All Orders", "fault"),
             ("Free Gift Wrap", "fault"),
             ("Free Filter Wash", "passes"),
-            ("Engine Wash With Free Filter Wash", "passes"),
+            ("Engine Wash With Free Filter Wash", "listed"),
             ("Free Engine Wash", "fault"),
             ("Hassle-Free Engine Wash", "listed"),
         ],
@@ -316,7 +316,7 @@ fn a_page_may_say_it_in_a_heading_or_a_neighbouring_clause() {
             ("Power Flush £399 + VAT", "fault"),
             ("Free Emergency Call-Out", "fault"),
             ("天井埋込タイプ21,000円", "passes"),
-            ("点検0円", "passes"),
+            ("点検0円", "listed"),
             ("Free Thermostat", "listed"),
         ],
     );
@@ -385,7 +385,8 @@ fn the_terms_of_one_offer_are_not_those_of_another() {
             ("Inspektion 69 € inkl. Material", "fault"),
             ("Inspektion 69 € zzgl. Material", "passes"),
             ("Free Survey in Jeddah", "fault"),
-            ("Free Survey in Dammam", "passes"),
+            ("Free Survey in Dammam", "listed"),
+            ("Free Survey in Riyadh", "passes"),
             ("Free Survey", "listed"),
             ("Unlimited Pilates £90", "listed"),
         ],
@@ -399,6 +400,21 @@ fn the_terms_of_one_offer_are_not_those_of_another() {
             ("入会金0円", "fault"),
             ("継続の縛りなし", "fault"),
             ("مكافحة حشرات: 320 ريال للشقة و550 ريال للفيلا", "passes"),
+        ],
+    );
+}
+
+#[test]
+fn an_offer_that_no_one_statement_makes_is_listed() {
+    let page = "前日までのキャンセルは無料です。当日のキャンセルは料金の50%をいただきます。\n\
+                New customers get 20% off their first wash.\nWindow tinting";
+    assert_verdicts(
+        page,
+        &[
+            ("当日のキャンセルも無料", "listed"),
+            ("前日までキャンセル無料", "passes"),
+            ("20% Off Window Tinting", "listed"),
+            ("20% Off Your First Wash", "passes"),
         ],
     );
 }

@@ -67,6 +67,9 @@ pub struct ClaimWords {
     pub unit: bool,
     /// How long the unit is, if it is a day or more.
     pub days: Option<Decimal>,
+    /// It promises money or terms, so one statement of the client's must say all that the line does.
+    #[serde(default)]
+    pub is_offer: bool,
     /// The claim that rules it out.
     pub opposite: Option<String>,
     /// It needs no support of its own.

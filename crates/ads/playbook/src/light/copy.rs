@@ -40,8 +40,8 @@ pub fn check(run: &Run) -> Result<(Vec<String>, Vec<Column>), Hinted> {
                 .pick("there is no ad text to check", "没有可检查的广告文字"),
         )
         .hint(run.lang.pick(
-            "put each line in quotation marks, or give the Ads report with `--input`",
-            "请给每条文案加上引号，或用 `--input` 提供广告报告",
+            "put each line in quotation marks, or give the Ads report with `--input`. To ask for new campaigns, start with “Launch”",
+            "请给每条文案加上引号，或用 `--input` 提供广告报告。如需新建广告系列，请写明“冷启动”",
         )));
     }
     let checked = lines
