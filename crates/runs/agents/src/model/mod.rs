@@ -26,7 +26,7 @@ use wire::Reply;
 
 /// How often a model may hand in work of which a part was left out.
 const MAX_HAND_INS: u32 = 3;
-/// How many replies in a row may call no tool.
+/// How many replies in a row may call no tool, or only repeat calls that failed.
 const MAX_IDLE_REPLIES: u32 = 3;
 /// Why Anthropic ends a reply for which the history has left no room.
 const CONTEXT_IS_FULL: &str = "model_context_window_exceeded";

@@ -71,7 +71,6 @@ impl Position {
     /// Makes the calls of one reply. They run in order, so that the ids of new sources do not depend on timing.
     pub async fn answer_calls(&mut self, stage: &Stage, reply: Reply) {
         let submit = stage.role().submit_tool();
-        self.idle_replies = 0;
         self.hand_ins += u32::from(reply.calls.iter().any(|call| call.name == submit));
         let mut results = Vec::new();
         for call in reply.calls {
@@ -85,11 +84,23 @@ impl Position {
                 }
             });
         }
+        let is_stuck = results.iter().all(|result| self.fails_again(result));
+        self.idle_replies = if is_stuck { self.idle_replies + 1 } else { 0 };
         self.conversation.push(Step {
             said: reply.said,
             results,
             note: None,
         });
+    }
+
+    /// Whether the same call has failed before. A weak model would repeat it until its steps ran out.
+    fn fails_again(&self, result: &CallResult) -> bool {
+        let is_same = |earlier: &CallResult| {
+            !earlier.succeeded
+                && earlier.call.name == result.call.name
+                && earlier.call.arguments == result.call.arguments
+        };
+        !result.succeeded && self.conversation.results().any(is_same)
     }
 
     /// Answers a reply that called no tool.

@@ -232,6 +232,14 @@ fn a_loop_without_end_fails_the_run_at_a_limit() {
 }
 
 #[test]
+fn a_model_that_only_repeats_a_refused_call_is_stopped_early() {
+    let model = Scripted::new([calls("read_source", json!({"source": "s99"}))]);
+    let archive = audit(model.playing(&["executor"])).exits(1).json();
+    assert_eq!(archive["status"], "failed");
+    assert_eq!(model.requests().len(), 4);
+}
+
+#[test]
 fn a_null_argument_counts_as_left_out() {
     let draft = json!({"items": [sound_item()], "amend": null});
     let model = Scripted::new([calls("read_input", ""), calls("submit_draft", draft)]);
