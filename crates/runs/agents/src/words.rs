@@ -35,9 +35,18 @@ pub fn reply(result: Result<Value, dudufu_workflow::CallError>) -> String {
         .to_string()
 }
 
+/// Why the JSON among the words cannot be read, if they have some that cannot.
+pub fn fault_in_json(words: &str) -> Option<serde_json::Error> {
+    json_in(words).filter(|_| words.contains("{\""))?.err()
+}
+
+fn json_in(words: &str) -> Option<serde_json::Result<Value>> {
+    let braced = words.get(words.find('{')?..=words.rfind('}')?)?;
+    Some(serde_json::from_str(braced))
+}
+
 fn object_in(words: &str, key: &str) -> Option<Value> {
-    let object: Value =
-        serde_json::from_str(words.get(words.find('{')?..=words.rfind('}')?)?).ok()?;
+    let object = json_in(words)?.ok()?;
     object.get(key).is_some().then_some(object)
 }
 

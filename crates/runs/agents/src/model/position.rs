@@ -109,7 +109,12 @@ impl Position {
         let result = words::hand_in(stage, &reply.words, Ending::Natural).await;
         let note = result.unwrap_or_else(|| {
             let submit = stage.role().submit_tool();
-            format!("Nothing is handed in yet. Use the tools, and end by calling `{submit}`.")
+            let fault = words::fault_in_json(&reply.words);
+            let fault = fault.map(|fault| format!("Your JSON is not valid: {fault}. "));
+            let fault = fault.unwrap_or_default();
+            format!(
+                "{fault}Nothing is handed in yet. Use the tools, and end by calling `{submit}`."
+            )
         });
         if reply.said.is_empty() {
             self.conversation.tell(&note);
