@@ -243,8 +243,8 @@ fn a_model_that_only_repeats_a_refused_call_is_stopped_early() {
 fn a_draft_in_words_that_is_no_json_is_told_so() {
     let model = Scripted::new([says(r#"{"items": [{"text": "Brand is dear."}}]}"#)]);
     audit(model.playing(&["executor"])).exits(1);
-    let second = String::from_utf8(model.requests()[1].body.clone()).unwrap();
-    assert!(second.contains("Your JSON is not valid: expected `,` or `]`"));
+    let told = model.told(1);
+    assert!(told.starts_with("Your JSON is not valid: expected `,` or `]`"));
 }
 
 #[test]
