@@ -85,6 +85,11 @@ fn a_jump_in_cost_per_conversion_is_traced_to_click_prices_and_a_bid() {
 fn moving_budget_keeps_the_total() {
     let agency = Agency::new();
     agency.register_with(100, "");
+    // Emergency spends its whole budget, and Google would say so.
+    let mut account = agency.fake.account();
+    account.campaign("Emergency")["primaryStatus"] = json!("LIMITED");
+    account.campaign("Emergency")["primaryStatusReasons"] = json!(["BUDGET_CONSTRAINED"]);
+    drop(account);
     let budgets = || -> Vec<i64> {
         let amount = |budget: &Value| budget["amountMicros"].as_str().unwrap().parse().unwrap();
         agency

@@ -149,7 +149,7 @@ fn news_waits_for_a_webhook_that_is_down_and_is_posted_once() {
     let (posts, _) = morning(&[throttled, taken.clone()]);
     assert_eq!(posts, [refused[0].clone(), refused[0].clone()]);
     assert!(
-        posts[0].contains("harbour: &lt;!channel&gt; &amp; @\u{200b}all has spent"),
+        posts[0].contains("Emergency, &lt;!channel&gt; &amp; @\u{200b}all, Brand."),
         "{posts:?}"
     );
     assert!(morning(&[]).0.is_empty());
