@@ -86,6 +86,9 @@ pub(crate) async fn collect(stage: &Stage) -> Result<(), AgentError> {
 
 /// What the client's own material allows, with what the market's sources say.
 pub(crate) async fn draft(stage: &Stage) -> Result<Draft, AgentError> {
+    if let Some(reason) = propose::untold_product(&stage.run()) {
+        return Err(AgentError::Failed(reason));
+    }
     let result = stage.call(ASSEMBLE, &json!({})).await?;
     let draft = result.get("draft").map(Draft::deserialize).transpose();
     let mut draft = draft

@@ -8,7 +8,7 @@ mod tests;
 mod wording;
 
 use dudufu_evidence::Gap;
-use dudufu_text::fold;
+use dudufu_text::{fold, say};
 use dudufu_workflow::Run;
 use itertools::Itertools;
 
@@ -27,6 +27,20 @@ use wording::Wording;
 /// Google shows no sitelink or callout unless the campaign has this many.
 pub const FEWEST_ASSETS: usize = 2;
 const MAX_ASSETS: usize = 8;
+
+/// Why a launch without a model must stop, if the task's product cannot be told.
+pub(super) fn untold_product(run: &Run) -> Option<String> {
+    let material = Material::new(run);
+    let offer = Offer::of(run, &material);
+    let names = offer.products.iter().map(|it| it.name).join("”, “");
+    offer.is_untold().then(|| {
+        say!(
+            run.lang,
+            "it is not clear which product the task asks for; name it as `sells` does (“{names}”), or say “all products”",
+            "无法确定任务所指的产品；请按 `sells` 中的写法写明（“{names}”），或写“所有产品”"
+        )
+    })
+}
 
 /// The plan, and what it leaves out.
 pub(super) fn plan(run: &Run, material: &Material) -> (Plan, Vec<Gap>) {

@@ -41,7 +41,7 @@ impl<'a> Offer<'a> {
         };
         let (wanted, unwanted) = Request::sides(run);
         let prices = material.listed(|project| &project.prices).collect_vec();
-        let asked = offer.with_twins(&offer.named_in(&wanted), &prices);
+        let mut asked = offer.with_twins(&offer.named_in(&wanted), &prices);
         let refused = offer.with_twins(&offer.named_in(&unwanted), &prices);
         // "Pool cleaning" is not each of the client's cleanings.
         let is_known = |product: &Product| {
@@ -50,6 +50,17 @@ impl<'a> Offer<'a> {
         };
         if !wanted.is_for_all && !asked.is_empty() && !offer.products.iter().any(is_known) {
             offer.new_thing = wanted.thing_worked_on();
+        }
+        // A name that is translated only in part may be another product's: "ID photos" are not 七五三撮影.
+        let is_latin = is_written_in("en", &run.task);
+        let is_guess = |product: &Product| {
+            product.is_latin() != is_latin
+                && product.wording.has_any(Sense::Unlisted)
+                && !wanted.spells(&product.wording)
+        };
+        let mut named = asked.iter().filter_map(|&at| offer.products.get(at));
+        if named.all(is_guess) && asked.len() < offer.products.len() {
+            asked.clear();
         }
         // A product that the task asks for, and that cannot be told, must not become all of them.
         let is_touched = |it: &Product| !wanted.roots_of(&it.wording).is_empty();
@@ -69,6 +80,12 @@ impl<'a> Offer<'a> {
 
     pub fn is_whole(&self) -> bool {
         self.products.iter().all(|product| product.is_asked)
+    }
+
+    /// Whether the task asks for one of the products, and it cannot be told which.
+    pub fn is_untold(&self) -> bool {
+        let is_any_asked = self.products.iter().any(|product| product.is_asked);
+        !self.products.is_empty() && !is_any_asked && self.new_thing.is_none()
     }
 
     pub fn in_language(&self, language: &str) -> Vec<&Product<'a>> {

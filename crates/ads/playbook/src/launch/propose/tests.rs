@@ -150,6 +150,7 @@ fn a_task_that_names_products_launches_only_those_in_each_language() {
         ("Launch a campaign for couches", sofas),
         ("在沙特冷启动沙发清洗", sofas),
         ("Launch sofa cleaning, tanks later", sofas),
+        ("Launch sofas, the tank crew is fully booked", sofas),
         ("Launch our tank cleaning service", tanks),
         ("Launch majlis cleaning", "تنظيف مجالس, majlis cleaning"),
         ("Launch everything except sofa and majlis cleaning", tanks),
@@ -165,6 +166,35 @@ fn a_task_that_names_products_launches_only_those_in_each_language() {
             expected,
             "{task}"
         );
+    }
+}
+
+#[test]
+fn a_product_that_cannot_be_told_stops_the_launch() {
+    let studio = Advertiser {
+        sells: list(&["証明写真", "七五三撮影", "フォトウェディング"]),
+        ..Advertiser::default()
+    };
+    for (task, stops) in [
+        ("Launch ID photos in Kobe", true),
+        ("冷启动：只做婚纱照", true),
+        ("Launch 七五三撮影 in Kobe", false),
+        ("Launch in Kobe", false),
+    ] {
+        let run = Run {
+            task: task.to_owned(),
+            project: Some(Project {
+                details: Details::new(&studio).unwrap(),
+                ..Project::default()
+            }),
+            sources: [(
+                "s1".into(),
+                Source::from_text(Origin::Registry, "entry", ""),
+            )]
+            .into(),
+            ..Run::default()
+        };
+        assert_eq!(untold_product(&run).is_some(), stops, "{task}");
     }
 }
 
