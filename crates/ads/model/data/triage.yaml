@@ -225,12 +225,13 @@ jobs:
     - ^ a? new search|google-ads|ppc campaign|campaigns for|in
     - ^ please|let's|lets|can-you|could-you|help-me|help-us? set-up|setup|start|create|build|open a|our|some? new search|google-ads|ppc? campaign|campaigns for|in|around|targeting
     - ^ please|let's|lets|can-you|could-you|help-me|help-us? set-up|setup|start|get-started-with search-ads|paid-search|ppc|advertising for|in|around
-    - ^ a? new campaign|campaigns for .... only
-    - ^ a? new campaign|campaigns in|around|targeting
+    - ^ a? new campaign|campaigns for|in|around|targeting
+    - ^ i|we? need|want search-ads up|live|running
     - "@country 开|开设|新建|上 一个|个? 新 的? 搜索|谷歌? 广告|账户|户"
     - 新开户|开新户|新开账户
     - 上线 搜索|谷歌 广告 $
-    - 在 ... 开 搜索|谷歌? 广告 $
+    - 在 ... 开 个|一个? 搜索|谷歌? 广告 $
+    - 周边 .. 公里 投放 $
     - ^ please|let's|lets? get ... live in|within|around
     - 新規|新しい|新しく .. キャンペーン|広告|アカウント .. 立ち上げ|始め|開始|作成|作って
     - 広告|キャンペーン を 始め|立ち上げ
